@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from django.conf import settings
 from django.db import connection
 
-from benchmark import jobs
+from benchmark import events, jobs
 from benchmark.demo import continue_demo
 from benchmark.episodes import housekeeping
 from vmcontrol import hosts, leases, owners, presence
@@ -30,6 +30,7 @@ def keep(gateway: dict[str, str] | None, *, demo: bool) -> None:
     """`gateway` is None where no sandboxes run."""
     beating = threading.Thread(target=presence.keep_beating, daemon=True)
     beating.start()
+    events.connect()
     ticks = 0
     while beating.is_alive():
         ticks += 1
