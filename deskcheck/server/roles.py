@@ -1,12 +1,14 @@
 """The two halves of a server. `deskcheck web` is one, `deskcheck worker` the other, and `serve` is both."""
 
 import fcntl
+import gc
 import os
 import shutil
 import socket
 from contextlib import suppress
 from functools import partial
 from http.client import HTTPConnection, HTTPException
+from importlib import import_module
 
 import click
 from django.conf import settings
@@ -31,6 +33,7 @@ class Web:
         self.listener, self.processes = listener, processes
 
     def start(self, supervisor: Supervisor) -> None:
+        _import_pages()
         for _ in range(self.processes):
             supervisor.spawn(partial(parts.run_web, self.listener))
 
@@ -54,6 +57,13 @@ class Web:
                 f"Sign in as {admin} with this one-time link:\n\n  {settings.PUBLIC_URL or url}{link}\n"
             )
         return lines
+
+
+def _import_pages() -> None:
+    """Before the fork, so that the processes share the memory and no first request waits for it."""
+    import_module(settings.ROOT_URLCONF)
+    # The collector would write to every page that it looks at, which copies it.
+    gc.freeze()
 
 
 class Worker:
