@@ -59,6 +59,15 @@ def memory(process):
     return process.memory_full_info().pss
 
 
+def held_files(process):
+    """Housekeeping opens a file for a moment every second. One that has leaked is there at every look."""
+    counts = []
+    for _ in range(3):
+        counts.append(process.num_fds())
+        time.sleep(0.03)
+    return min(counts)
+
+
 def cpu(process):
     return sum(process.cpu_times()[:2])
 
@@ -163,25 +172,23 @@ def test_what_desktops_alone_cost_the_server(site, client_for):
 def test_200_episodes_in_a_row(site, users):
     check = {"func": "exact_match", "result": {"type": "vm_command_line", "command": ["echo", "-n", "ok"]}}
     make_task(config=TERMINAL, evaluator=check | {"expected": {"type": "rule", "rules": {"expected": "ok"}}})
-    readings, began = {}, time.monotonic()
-    with DesktopEnv(site.url, ApiToken.issue(user=users.researcher), run="scripted") as env:
-        for number in range(1, 201):
+    readings, token, began = {}, ApiToken.issue(user=users.researcher), time.monotonic()
+    for number in range(1, 201):
+        # A new connection each time, or one web process would get all the work and the other none.
+        with DesktopEnv(site.url, token, run="scripted") as env:
             env.reset("task")
             env.step("pyautogui.write('hello')")
             assert env.evaluate() == 1
-            # By 50, each worker has had jobs, and has imported all that it will.
-            if number in (50, 100, 150, 200):
-                wait_until(lambda: not sandbox_processes())
-                # Idle connections close after five seconds.
-                time.sleep(8)
-                parts = server_processes(site)
-                print(number, [each.num_fds() for each in parts])
-                readings[number] = (
-                    total(parts, memory) / MB,
-                    len(parts),
-                    total(parts, psutil.Process.num_fds),
-                )
-    print(f"\n{(time.monotonic() - began - 32) / 200:.2f} s an episode")
+        # By 50, each process has had work, and has imported all that it will.
+        if number in (1, 50, 100, 150, 200):
+            wait_until(lambda: not sandbox_processes())
+            # Idle connections close after five seconds.
+            time.sleep(8)
+            parts = server_processes(site)
+            held = [held_files(each) for each in parts]
+            print(number, held)
+            readings[number] = (total(parts, memory) / MB, len(parts), sum(held))
+    print(f"\n{(time.monotonic() - began - 8 * len(readings)) / 200:.2f} s an episode")
     for number, (megabytes, processes, files) in readings.items():
         print(f"after {number}: {megabytes:.0f} MB, {processes} processes, {files} open files")
     first, last = readings[50], readings[200]
