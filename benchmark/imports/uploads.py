@@ -91,7 +91,7 @@ def work(pk: int, status: str) -> None:
         _end(
             upload,
             status=Status.FAILED,
-            error="The import failed unexpectedly. The cause is in deskcheck.log.",
+            error="The import failed unexpectedly. The cause is in the server's log.",
         )
 
 

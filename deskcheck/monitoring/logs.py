@@ -10,11 +10,16 @@ from vmcontrol.errors import DeskcheckError
 LEVELS = ("info", "warning", "error")
 
 
+def destination(home: Path) -> str:
+    """A file, or `stderr`."""
+    return os.environ.get("DESKCHECK_LOG", "").strip() or str(home / "deskcheck.log")
+
+
 def configuration(home: Path) -> dict[str, Any]:
     level = os.environ.get("DESKCHECK_LOG_LEVEL", "").strip().lower() or "warning"
     if level not in LEVELS:
         raise DeskcheckError(f"DESKCHECK_LOG_LEVEL must be one of {', '.join(LEVELS)}, not '{level}'.")
-    place = os.environ.get("DESKCHECK_LOG", "").strip() or str(home / "deskcheck.log")
+    place = destination(home)
     if place != "stderr" and not Path(place).parent.is_dir():
         raise DeskcheckError(
             f"DESKCHECK_LOG must be `stderr` or a file in a folder that exists, not {place}."

@@ -11,6 +11,7 @@ from contextlib import suppress
 from django.conf import settings
 from django.db import connections
 
+from deskcheck.monitoring import logs
 from vmcontrol.errors import DeskcheckError
 
 logger = logging.getLogger(__name__)
@@ -47,7 +48,7 @@ class Supervisor:
         deadline = time.monotonic() + START_SECONDS
         while not ready():
             if self._collect_dead() or time.monotonic() > deadline:
-                raise DeskcheckError(f"{what} did not start. See {settings.HOME / 'deskcheck.log'}.")
+                raise DeskcheckError(f"{what} did not start. See {logs.destination(settings.HOME)}.")
             time.sleep(0.05)
 
     def watch(self) -> None:
