@@ -43,7 +43,11 @@ def number(request: HttpRequest, name: str, default: int = 0) -> int:
 
 def search(request: HttpRequest, rows: Rows, *fields: str) -> Rows:
     """The rows that have every word of `?q=` in one of the fields."""
-    for word in text(request, "q").split()[:MAX_WORDS]:
+    return with_words(text(request, "q"), rows, *fields)
+
+
+def with_words(words: str, rows: Rows, *fields: str) -> Rows:
+    for word in words.split()[:MAX_WORDS]:
         rows = rows.filter(Q(*((f"{field}__icontains", word[:200]) for field in fields), _connector=Q.OR))
     return rows
 

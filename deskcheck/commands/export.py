@@ -13,6 +13,7 @@ from benchmark.exports.zipping import as_file
 from benchmark.models import Episode, Outcome, Run, Task
 from benchmark.models.episodes import EpisodeQuerySet
 from benchmark.tasks.store import find_suite
+from benchmark.views.lists import with_words
 from deskcheck.commands import json_option, print_json, printable, task_option
 from deskcheck.data import prepare_data
 from vmcontrol.errors import DeskcheckError, UnknownName
@@ -111,10 +112,7 @@ def _episodes(
     episodes = episodes.filter(**{lookup: value for lookup, value in wanted.items() if value})
     if outcomes:
         episodes = episodes.filter(Q(outcome__in=outcomes) | Q(status__in=outcomes))
-    for word in search.split():
-        fields = ("task__key", "instruction", "run__name")
-        episodes = episodes.filter(Q(*((f"{field}__icontains", word) for field in fields), _connector=Q.OR))
-    return episodes
+    return with_words(search, episodes, "task__key", "instruction", "run__name")
 
 
 def _run_ids(given: str) -> list[int]:
