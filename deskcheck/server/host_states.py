@@ -64,7 +64,8 @@ def host_rows() -> list[HostRow]:
     for host in found:
         state, note = _state(host, taken[host.pk], answering=host.pk in answering, deaf=host.address in deaf)
         rows.append(HostRow(host, taken[host.pk], state, note))
-    return rows
+    # Each new container is a new host, so those that have stopped soon outnumber the rest.
+    return sorted(rows, key=lambda row: row.state == "stopped")
 
 
 def _state(host: Host, taken: int, *, answering: bool, deaf: bool) -> tuple[str, str]:

@@ -1,6 +1,7 @@
 """The operations page, and the refusals of `deskcheck web` and `deskcheck worker`."""
 
 import pytest
+from django.utils import timezone
 
 from benchmark import solving
 from benchmark.episodes import lifecycle
@@ -49,6 +50,12 @@ def test_only_a_lost_host_can_be_forgotten_and_the_page_needs_no_redis(admin):
     assert "so it stays" in page and "Redis does not answer" in page
     Host.objects.update(lost=True)
     assert "No worker has joined" in steer(admin, "forget")
+
+
+def test_stopped_hosts_are_listed_last(admin):
+    Host.objects.create(pk="old", name="0-stopped", places=6, seen_at=timezone.now())
+    hosts = admin.get("/operations/").context["hosts"]
+    assert [row.state for row in hosts] == ["ready", "stopped"]
 
 
 @pytest.mark.sweep
