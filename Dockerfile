@@ -13,9 +13,13 @@ RUN python3 -m venv /opt/venv \
     && /opt/venv/bin/pip install --quiet --no-cache-dir --no-deps --use-pep517 -r /source/requirements.txt
 COPY . /source
 RUN /opt/venv/bin/pip install --quiet --no-cache-dir --no-deps /source && rm -rf /source /root/.npm
+# The running user cannot install any, and a container would lose them.
+ARG PACKAGES=
+RUN [ -z "$PACKAGES" ] || /opt/venv/bin/pip install --quiet --no-cache-dir $PACKAGES
 
 RUN useradd --uid 10001 --create-home deskcheck && install -d -o deskcheck /data /kits
-ENV PATH=/opt/venv/bin:$PATH DESKCHECK_HOME=/data DESKCHECK_KITS=/kits DESKCHECK_LOG=stderr
+ENV PATH=/opt/venv/bin:$PATH DESKCHECK_HOME=/data DESKCHECK_KITS=/kits DESKCHECK_LOG=stderr \
+    HF_HOME=/kits/huggingface
 USER deskcheck
 WORKDIR /home/deskcheck
 ENTRYPOINT ["deskcheck"]

@@ -33,6 +33,7 @@ services:
       context: .
       args:
         BASE: ${DESKCHECK_BASE_IMAGE:-debian:12-slim}
+        PACKAGES: ${DESKCHECK_PIP_PACKAGES:-}
     command: web --listen 0.0.0.0 --port 8000
     ports:
       - ${DESKCHECK_LISTEN:-127.0.0.1}:${DESKCHECK_PORT:-8000}:8000
@@ -82,7 +83,9 @@ services:
     # Its other servers ask for no password, so they stay on its own loopback.
     command: >-
       server -dir=/data -ip=127.0.0.1 -master.peers=none -master.telemetry=false
-      -master.volumeSizeLimitMB=1024 -volume.max=0 -s3 -s3.ip.bind=0.0.0.0 -s3.port.iceberg=0
+      -master.volumeSizeLimitMB=1024 -volume.max=0 -volume.preStopSeconds=0
+      -s3 -s3.ip.bind=0.0.0.0 -s3.port.iceberg=0
+    stop_grace_period: 1m
     environment:
       AWS_ACCESS_KEY_ID: deskcheck
       AWS_SECRET_ACCESS_KEY: ${S3_PASSWORD:?see docs/backends.md}
