@@ -22,8 +22,6 @@ from tests.cluster.team import eventually
 
 SLOW_STEP = {"kind": "command", "text": "echo once >> ~/count; sleep 1; cat ~/count"}
 
-pytestmark = pytest.mark.sweep
-
 
 @pytest.fixture
 def busy(cluster):
@@ -150,11 +148,13 @@ def test_a_host_with_a_full_disk_finishes_its_episodes_and_takes_no_more(busy):
     assert team.api.finish(waiting, {"ending": "done", "answer": "42"})["outcome"] == "passed"
 
 
+@pytest.mark.sweep
 def test_every_process_of_the_worker_is_killed_but_its_supervisor(busy):
     assert "not repeated" in during_a_step(busy, lambda: kill(busy.north.parts()))["error"]
     both_go_on_and_pass(busy)
 
 
+@pytest.mark.sweep
 def test_the_only_workers_die_for_good(busy):
     team = busy.team
     for machine in team.machines:
@@ -168,6 +168,7 @@ def test_the_only_workers_die_for_good(busy):
     busy.north.start()
 
 
+@pytest.mark.sweep
 def test_a_host_that_is_away_briefly_loses_nothing(busy):
     busy.north.namespace.cut_off()
     time.sleep(HOST_SECONDS / 4)
@@ -175,6 +176,7 @@ def test_a_host_that_is_away_briefly_loses_nothing(busy):
     both_go_on_and_pass(busy)
 
 
+@pytest.mark.sweep
 def test_no_host_is_given_up_for_an_outage_of_the_database(busy):
     others = "from pg_stat_activity where datname = 'postgres' and pid != pg_backend_pid()"
     with psycopg.connect(busy.shared["DATABASE_URL"], dbname="template1", autocommit=True) as outside:

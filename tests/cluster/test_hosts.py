@@ -20,8 +20,6 @@ from tests.e2e.desktop import on_canvas, submit
 from vmcontrol.certificates import make_certificate
 from vmcontrol.remote import RemoteSandbox, Route, Unreachable
 
-pytestmark = pytest.mark.sweep
-
 
 def test_a_browser_solves_a_task_on_a_remote_sandbox(cluster):
     team = cluster.team
@@ -57,6 +55,7 @@ def test_a_run_spreads_over_both_hosts(cluster):
     assert team.outcomes_once_done(run) == ["passed"] * 3
 
 
+@pytest.mark.sweep
 def test_an_agent_is_watched_and_taken_over_on_a_remote_sandbox(cluster):
     team = cluster.team
     with team.only_on(cluster.south):
@@ -71,6 +70,7 @@ def test_an_agent_is_watched_and_taken_over_on_a_remote_sandbox(cluster):
     assert team.passes(env)
 
 
+@pytest.mark.sweep
 def test_a_task_needs_what_no_host_has(cluster):
     team = cluster.team
     team.api.post("tasks", {"suite": "elsewhere", "task": TASK | {"id": "on-a-phone", "backend": "android"}})
@@ -78,6 +78,7 @@ def test_a_task_needs_what_no_host_has(cluster):
     assert "the backend &#x27;android&#x27; on north" in team.pages.get(f"/tasks/{task}/").text
 
 
+@pytest.mark.sweep
 def test_a_gateway_carries_large_files_and_needs_the_token_and_its_certificate(cluster, tmp_path):
     team = cluster.team
     with team.only_on(cluster.north):
@@ -102,6 +103,7 @@ def test_a_gateway_carries_large_files_and_needs_the_token_and_its_certificate(c
     assert team.passes(env)
 
 
+@pytest.mark.sweep
 def test_a_failed_job_is_shown_with_its_cause_until_it_is_cleared(cluster):
     team, north = cluster.team, cluster.team.one("select id from vmcontrol_host where name = 'north'")
     queue = Queue(f"runs@{north}", Redis.from_url(cluster.shared["REDIS_URL"]), serializer=JSONSerializer)
@@ -110,6 +112,7 @@ def test_a_failed_job_is_shown_with_its_cause_until_it_is_cleared(cluster):
     assert "Failed jobs" not in team.post("/operations/failures/clear/").text
 
 
+@pytest.mark.sweep
 def test_racing_requests_make_one_episode_one_step_and_one_verdict(cluster):
     team = cluster.team
     wanted = {"task": "answer", "suite": "faults", "run": "racer", "key": "once"}
@@ -124,6 +127,7 @@ def test_racing_requests_make_one_episode_one_step_and_one_verdict(cluster):
     assert team.one(f"select count(*) from benchmark_step where episode_id = {episode}") == 2
 
 
+@pytest.mark.sweep
 def test_a_crowd_fills_every_place_and_no_more(cluster):
     team = cluster.team
     wanted = {"task": "answer", "suite": "faults", "run": "crowd"}
@@ -135,6 +139,7 @@ def test_a_crowd_fills_every_place_and_no_more(cluster):
         assert [episode["outcome"] for episode in ended] == ["passed"] * 9
 
 
+@pytest.mark.sweep
 def test_a_command_on_a_machine_with_no_worker_is_not_taken_for_dead(cluster, tmp_path):
     team, seconds = cluster.team, int(cluster.shared["DESKCHECK_HOST_SECONDS"]) + 3
     slow = TASK | {"id": "slow", "config": [{"type": "sleep", "parameters": {"seconds": seconds}}]}
@@ -147,6 +152,7 @@ def test_a_command_on_a_machine_with_no_worker_is_not_taken_for_dead(cluster, tm
     assert [episode["outcome"] for episode in result["episodes"]] == ["passed"]
 
 
+@pytest.mark.sweep
 def test_a_worker_that_is_told_to_stop_leaves_nothing_and_its_run_goes_on(cluster):
     team = cluster.team
     with team.only_on(cluster.north):
