@@ -1,17 +1,18 @@
 """Reaching a sandbox's sockets through the gateway of its host."""
 
+import asyncio
 import socket
 import ssl
 import threading
+from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from websockets.asyncio import client as async_client
+from websockets.asyncio.client import ClientConnection, connect, unix_connect
 from websockets.exceptions import WebSocketException
-from websockets.sync.client import ClientConnection, connect
 
 from vmcontrol.errors import SandboxError
 from vmcontrol.pool import give_back_connection
@@ -36,23 +37,25 @@ class Route:
     # How long a connection may go unanswered
     patience: float
 
-    def desktop(self) -> async_client.connect:
+    def desktop(self) -> connect:
         options: dict[str, Any] = {"close_timeout": 0.2, **self._options()}
         if self.unix_socket and not self.address:
-            return async_client.unix_connect(
-                str(self.unix_socket), f"ws://gateway/?token={self.token}", **options
-            )
-        return async_client.connect(self._url("vnc"), **options)
+            return unix_connect(str(self.unix_socket), f"ws://gateway/?token={self.token}", **options)
+        return connect(self._url("vnc"), **options)
 
     def dial(self, target: str) -> socket.socket:
         """A plain socket that leads to `<target>.sock` on that host."""
         give_back_connection()
-        try:
-            link = connect(self._url(target), close_timeout=1, **self._options())
-        except (OSError, WebSocketException) as error:
-            raise self.unreachable() from error
+        # Not the library's threaded client, which reads and writes one TLS socket from two threads at once.
+        connecting = connect(self._url(target), close_timeout=1, **self._options())
         ours, theirs = socket.socketpair()
-        threading.Thread(target=_carry, args=[link, ours], daemon=True).start()
+        opened: Future[None] = Future()
+        threading.Thread(target=asyncio.run, args=[_carry(connecting, ours, opened)], daemon=True).start()
+        try:
+            opened.result()
+        except (OSError, WebSocketException) as error:
+            theirs.close()
+            raise self.unreachable() from error
         return theirs
 
     def unreachable(self) -> Unreachable:
@@ -84,22 +87,31 @@ def _trusting(certificate: str) -> ssl.SSLContext:
     return context
 
 
-def _carry(link: ClientConnection, near: socket.socket) -> None:
-    def outward() -> None:
-        with suppress(OSError, WebSocketException):
-            while data := near.recv(CHUNK):
-                link.send(data)
-        link.close()
-
-    sender = threading.Thread(target=outward, daemon=True)
-    sender.start()
+async def _carry(connecting: connect, near: socket.socket, opened: Future[None]) -> None:
     with near:
-        with suppress(OSError, WebSocketException):
-            while True:
-                near.sendall(link.recv(decode=False))
-        with suppress(OSError):
-            near.shutdown(socket.SHUT_RDWR)
-        sender.join()
+        try:
+            link = await connecting
+        except Exception as error:  # noqa: BLE001 - raised in the thread that waits
+            opened.set_exception(error)
+            return
+        opened.set_result(None)
+        near.setblocking(False)
+        await asyncio.gather(_outward(near, link), _inward(link, near))
+
+
+async def _outward(near: socket.socket, link: ClientConnection) -> None:
+    with suppress(OSError, WebSocketException):
+        while data := await asyncio.get_running_loop().sock_recv(near, CHUNK):
+            await link.send(data)
+    await link.close()
+
+
+async def _inward(link: ClientConnection, near: socket.socket) -> None:
+    with suppress(OSError, WebSocketException):
+        while True:
+            await asyncio.get_running_loop().sock_sendall(near, await link.recv(decode=False))
+    with suppress(OSError):
+        near.shutdown(socket.SHUT_RDWR)
 
 
 class RemoteSandbox(Sandbox):
