@@ -1,6 +1,5 @@
 """Forks the parts of a server, restarts any that dies, and leaves none behind."""
 
-import ctypes
 import logging
 import os
 import signal
@@ -13,10 +12,10 @@ from django.db import connections
 
 from deskcheck.monitoring import logs
 from vmcontrol.errors import DeskcheckError
+from vmcontrol.orphans import die_with
 
 logger = logging.getLogger(__name__)
 
-PR_SET_PDEATHSIG = 1
 START_SECONDS = 300
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -32,12 +31,13 @@ class Supervisor:
     def spawn(self, part: Part) -> None:
         # Forked, because the parts then share the imports that this process has paid for.
         connections.close_all()
+        parent = os.getpid()
         if pid := os.fork():
             self.children[pid] = part
             return
         try:
             os.setsid()
-            ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+            die_with(parent)
             part()
         except BaseException:
             logger.exception("A part of the server crashed")

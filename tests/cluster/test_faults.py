@@ -75,7 +75,7 @@ def test_the_web_host_is_killed(busy, monkeypatch):
 
 def test_the_gateway_is_killed(busy):
     def fault():
-        kill([part for part in busy.north.parts() if "websockify" in part.cmdline()])
+        kill([part for part in busy.north.parts() if "vmcontrol.gateway" in part.cmdline()])
 
     with busy.team.desktop(busy.person) as desktop:
         assert during_a_step(busy, fault)["output"] == "once\n"
@@ -113,9 +113,11 @@ def test_the_sandboxes_are_killed(busy):
 
 
 def test_the_worker_is_killed_and_started_again(busy):
-    busy.north.stop(signal.SIGKILL)
-    assert busy.north.jails()
-    busy.north.start()
+    with busy.team.desktop(busy.person) as desktop:
+        busy.team.press(busy.person, desktop)
+        busy.north.stop(signal.SIGKILL)
+        assert busy.north.jails()
+        busy.north.start()
     assert not busy.north.has_sandboxes()
     # Whichever came first: its start, or the others' giving it up
     both_end(busy, "Deskcheck was stopped|The host north was lost")
