@@ -169,9 +169,9 @@ class OnQemu(Fixtures):
     def subject(cls, runtime, disk):
         with pytest.MonkeyPatch.context() as patch:
             patch.setenv("DESKCHECK_VM", str(disk))
-            patch.setenv(
-                "DESKCHECK_VM_QEMU", f"-m 1G -smp 1 {os.environ.get('DESKCHECK_VM_QEMU', '')} -accel tcg"
-            )
+            # The image's console. With none, its server dies of its first line of output.
+            console = f"-serial file:{disk.with_name('console.log')}"
+            patch.setenv("DESKCHECK_VM_QEMU", f"-m 1G -smp 1 {console} -accel tcg")
             yield BACKENDS["vm"](runtime)
 
 
