@@ -83,7 +83,10 @@ def welcome_results(suite: Suite, default: str) -> None:
     waiting = Run.objects.filter(suite__name__in=[name for name in BENCHMARKS if default.startswith(name)])
     waiting = waiting.filter(kind=Run.Kind.IMPORTED).exclude(suite=suite).exclude(sources__suite_named=True)
     tasks = {task.key: task for task in suite.tasks.exclude(current=None)} if waiting.exists() else {}
-    for run in waiting.exclude(episodes__task__current__isnull=False):
+    for run in waiting:
+        # Not in the query above: PostgreSQL takes minutes over that until it has statistics of the new rows.
+        if run.episodes.filter(task__current__isnull=False).exists():
+            continue
         known = run.episodes.values_list("task__key", "instruction")
         if any(key in tasks and _is_same(tasks[key], instruction) for key, instruction in known):
             move_run(run, suite)
