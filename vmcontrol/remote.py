@@ -19,7 +19,8 @@ from vmcontrol.pool import give_back_connection
 from vmcontrol.sandbox import Sandbox
 
 DIAL_SECONDS = 20
-CHUNK = 256 * 1024
+# The gateway reads nothing while it writes a message, so one must fit the free part of a socket's buffer.
+CHUNK = 64 * 1024
 
 
 class Unreachable(SandboxError):
