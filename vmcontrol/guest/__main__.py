@@ -45,8 +45,9 @@ class Server(socketserver.ThreadingUnixStreamServer):
         time.sleep(20 * warden.POLL)
 
 
-def main(sockets: str, geometry: str) -> None:
+def main(sockets: str, geometry: str, limits: str) -> None:
     desktop.start(f"{sockets}/vnc.sock", geometry)
+    warden.require_room(limits)
     with Server(f"{sockets}/control.sock", Handler) as server:
         # In a container we are not the host's user. Its folder keeps all others out.
         for socket_file in Path(sockets).glob("*.sock"):
@@ -63,7 +64,7 @@ if __name__ == "__main__":
     with Path(sockets, "ended").open("wb") as note:
         warden.stand_guard(limits, note.fileno())
     try:
-        main(sockets, geometry)
+        main(sockets, geometry, limits)
     except Exception as failure:  # noqa: BLE001 - the host shows this line
         # If a limit killed what failed, the warden names it meanwhile.
         time.sleep(4 * warden.POLL)

@@ -36,6 +36,12 @@ def stand_guard(limits: str, note: int) -> None:
         os._exit(0)
 
 
+def require_room(limits: str) -> None:
+    """For the end of a start, which can fall between two of the warden's looks."""
+    if cause := _excess(**json.loads(limits)):
+        raise OSError(f"{cause}.")
+
+
 def _watch(server: int, memory_mib: int, processes: int, folders: list[str]) -> str:
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
     while not (cause := _excess(memory_mib, processes, folders)):
