@@ -20,6 +20,19 @@ from benchmark.visual.scoring import Options, score, score_many
 from benchmark.visual.source import Source
 
 SAMPLES = Path(__file__).parents[3].parent / "shared" / "samples" / "design2code"
+# The samples record no CLIP score. These are Design2Code's CLIP step on OpenAI's model code, in fp32.
+OFFICIAL_CLIP = {
+    "2-gpt4v-direct": 0.925264,
+    "1895-gpt4v-textaug": 0.968345,
+    "4272-websight": 0.874168,
+    "6315-gpt4v-direct": 0.860767,
+    "8915-gpt4v-revision": 0.899443,
+    "10612-gpt4v-direct": 0.844824,
+    "11465-gpt4v-textaug": 0.934359,
+    "11625-gpt4v-revision": 0.892601,
+    "13692-websight": 0.948282,
+    "13935-cogagent-ft": 0.892211,
+}
 
 
 @pytest.fixture(scope="module")
@@ -43,20 +56,36 @@ def test_scores_from_the_official_blocks_agree_to_1e_9(expected):
         )
 
 
-@pytest.mark.sweep
-def test_scores_and_model_inputs_agree_end_to_end(expected):
+@pytest.fixture
+def files(expected):
     official = expected["environment"]["chromium"].partition(".")[0]
     if f" {official}." not in browser.version():
         pytest.skip(f"the official results were made with Chromium {official}")
-    files = [
+    return [
         (SAMPLES / name / "reference.html", SAMPLES / name / "candidate.html") for name in expected["pairs"]
     ]
+
+
+@pytest.mark.sweep
+def test_scores_and_model_inputs_agree_end_to_end(expected, files):
     for (name, pair), found in zip(expected["pairs"].items(), score_many(files, clip=False), strict=True):
         for metric in TEXT_METRICS:
             assert found.values[metric] == pytest.approx(pair["scores"][metric], abs=0.001), (name, metric)
         for side, subject in zip(("reference", "candidate"), found.clip_subjects, strict=True):
             digest = hashlib.sha256(clip.model_input(subject).tobytes()).hexdigest()
             assert digest == pair[side]["clip_input_sha256"], (name, side)
+
+
+@pytest.mark.sweep
+def test_clip_with_the_published_weights_agrees_end_to_end(expected, files):
+    try:
+        encoder = clip.encoder()
+    except clip.Unavailable as why:
+        pytest.skip(str(why))
+    found = {
+        name: each.values["clip"] for name, each in zip(expected["pairs"], score_many(files), strict=True)
+    }
+    assert found == pytest.approx(OFFICIAL_CLIP, abs=1e-3 if encoder.device == "cuda" else 1e-5)
 
 
 def test_similarity_is_difflibs_junk_heuristic_included():
