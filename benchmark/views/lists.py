@@ -9,7 +9,8 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
 PAGE_SIZE = 50
-MAX_WORDS = 20
+# Enough for a pasted instruction, and well within the depth that SQLite allows an expression.
+MAX_WORDS = 200
 
 Rows = TypeVar("Rows", bound=QuerySet[Any, Any])
 

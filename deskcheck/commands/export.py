@@ -13,7 +13,7 @@ from benchmark.exports.zipping import as_file
 from benchmark.models import Episode, Outcome, Run, Task
 from benchmark.models.episodes import EpisodeQuerySet
 from benchmark.tasks.store import find_suite
-from benchmark.views.lists import with_words
+from benchmark.views.lists import MAX_WORDS, with_words
 from deskcheck.commands import json_option, print_json, printable, task_option
 from deskcheck.data import prepare_data
 from vmcontrol.errors import DeskcheckError, UnknownName
@@ -93,6 +93,8 @@ def _episodes(
     app: str | None,
     search: str,
 ) -> EpisodeQuerySet:
+    if len(search.split()) > MAX_WORDS:
+        raise DeskcheckError(f"--search takes at most {MAX_WORDS} words.")
     episodes = Episode.objects.listed()
     if suite is not None:
         episodes = episodes.filter(task__suite=find_suite(suite))

@@ -40,6 +40,7 @@ def test_the_options_filter(command):
         (["--kind", "imported"], [second]),
         (["--app", "calc"], [first]),
         (["--search", "do TWO"], [second]),
+        (["--search", "do " * 199 + "TWO"], [second]),
     ):
         rows = json_lines(command("jsonl", "-o", "-", *options).stdout_bytes)
         assert [row["episode"] for row in rows] == [episode.pk for episode in chosen]
@@ -51,6 +52,7 @@ def test_the_options_filter(command):
         (["csv", "--run", "scriptd"], "scripted"),
         (["csv", "--episode", "999999"], "no episode 999999"),
         (["csv", "--outcome", "error"], "Nothing to export"),
+        (["csv", "--search", "do " * 201], "at most 200 words"),
         (["csv", "-o", "."], "is a folder"),
         (["csv", "-o", "-", "--json"], "both need stdout"),
     ],
