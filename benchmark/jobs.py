@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db import transaction
 from django.dispatch import Signal
 from redis import Redis, RedisError
-from rq import Queue
+from rq import Queue, get_current_job
 from rq.serializers import JSONSerializer
 
 # Sent about once a second by each server. Receivers enqueue, again, whatever their rows say is waiting.
@@ -46,7 +46,9 @@ def enqueue(
     """
 
     def send() -> None:
-        jobs = queue_of(queue, host)
+        # A worker's own connection is idle during its job, and a second would stay open for good.
+        running = get_current_job()
+        jobs = queue_of(queue, host, running.connection if running else None)
         marker = f"enqueued:{function.__module__}.{function.__name__}:{arguments}"
         with suppress(RedisError):
             if jobs.connection.set(marker, 1, nx=True, ex=REMINDER_SECONDS):
