@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from vmcontrol.errors import SandboxError
+from vmcontrol.jail import seccomp
 from vmcontrol.jail.limits import Limits
 from vmcontrol.plumbing.environment import environment
 
@@ -38,17 +39,21 @@ _SETTINGS = (
 )
 
 
-def jail_arguments(*, hidden: Iterable[Path] = (), disk_mib: int = 1024) -> list[str]:
+def jail_arguments(
+    *, hidden: Iterable[Path] = (), disk_mib: int = 1024, also_allowed: frozenset[str] = frozenset()
+) -> list[str]:
     """A command line to which the caller adds its own mounts, then `--` and the program.
 
     The jail has the system's programs read-only, an empty home and /tmp in memory, no network and no
     environment. Started by root it runs as `nobody`, so what the caller mounts must be readable by others.
-    `hidden` folders are covered even where they lie among the system's programs.
+    `hidden` folders are covered even where they lie among the system's programs. `also_allowed` names system
+    calls that the seccomp filter would otherwise refuse.
     """
     bwrap = shutil.which("bwrap")
     if bwrap is None:
         raise SandboxError("bubblewrap is not installed. Fix: sudo apt-get install bubblewrap")
-    arguments = [*_drop_root(), bwrap, "--unshare-all", "--new-session", "--clearenv"]
+    arguments = [*_drop_root(), *seccomp.filtered(bwrap, also_allowed)]
+    arguments += ["--unshare-all", "--new-session", "--clearenv"]
     arguments += ["--uid", "1000", "--gid", "1000", "--hostname", "sandbox"]
     arguments += ["--proc", "/proc", "--dev", "/dev"]
     for folder in (*PROGRAMS, *_SETTINGS):
@@ -90,7 +95,9 @@ def try_jail() -> subprocess.CompletedProcess[str]:
 def jail_problem() -> str | None:
     try:
         trial = try_jail()
-    except (SandboxError, OSError, subprocess.TimeoutExpired) as error:
+    except subprocess.TimeoutExpired as error:
+        return f"bubblewrap did not start in {error.timeout:g} s."
+    except (SandboxError, OSError) as error:
         return str(error)
     if trial.returncode:
         return f"bubblewrap cannot run: {trial.stderr.strip()}. Run `deskcheck doctor`."
