@@ -6,7 +6,7 @@ the modules of its subpackages `checks`, `contents`, `getters`, `setup_steps`, `
 task's page.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from functools import cache
@@ -87,6 +87,18 @@ class Start(NamedTuple):
     folder: Path = Path()
 
 
+class Supplies(NamedTuple):
+    """Where `prepare` may get things, and how it reports long work."""
+
+    say: Callable[[str], object]
+    # Private hosts that may be downloaded from
+    allowed_hosts: Collection[str] = ()
+    # Git clones, as OWNER/NAME
+    clones: Path | None = None
+    # The tasks' downloads
+    files: Path | None = None
+
+
 class Family:
     """Every method is asked about every task, and leaves alone those that are not the family's own.
 
@@ -119,6 +131,17 @@ class Family:
     def without_its_backend(self, document: Document) -> str:
         """What the task needs instead, if it can also run without the backend that it asks for."""
         return ""
+
+    def prepares(self, document: Document) -> bool:
+        """Whether the family has more to get for this task than its kits and its downloads."""
+        return False
+
+    def preparer(self, supplies: Supplies) -> Callable[["Task"], None]:
+        """Made once, then called from several threads with each task that the family `prepares`.
+
+        It skips what is done already, and raises DeskcheckError with a cause that a user can act on.
+        """
+        return lambda task: None
 
     def extras(self, spec: "TaskSpec") -> list[str]:
         """Those of Deskcheck's extras without which this task cannot be judged."""

@@ -63,6 +63,7 @@ INSTALLED_APPS = [
     "benchmark.imports",
     "benchmark.runs.live",
     "benchmark.trash",
+    "benchmark.runs.preparation",
     "benchmark.runs.upgrades",
     "benchmark.visual",
     *family_packages().values(),

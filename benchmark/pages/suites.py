@@ -25,6 +25,8 @@ GROUPS: dict[str, tuple[str, Callable[[Standing], bool]]] = {
 }
 # The suite's settings supply these.
 SETTABLE = ("site", "secret", "host")
+# Preparing the suite gets these.
+PREPARED = ("kit", "download")
 MAX_NAMED = 100
 
 
@@ -84,6 +86,7 @@ def _missing(rows: list[Standing]) -> list[dict[str, Any]]:
                 "needs": named[:MAX_NAMED],
                 "more": max(len(named) - MAX_NAMED, 0),
                 "settable": kind in SETTABLE,
+                "is_prepared": kind in PREPARED,
             }
         )
     return missing

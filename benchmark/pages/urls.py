@@ -1,6 +1,7 @@
 from django.urls import path, re_path
 
 from benchmark.pages import blobs, episodes, runs, solve, suites, tasks
+from benchmark.runs.preparation.views import prepare_suite
 
 urlpatterns = [
     path("tasks/", tasks.task_list, name="tasks"),
@@ -11,6 +12,7 @@ urlpatterns = [
     path("next/", solve.solve_next, name="solve_any"),
     path("suites/<str:suite_name>/", suites.suite_page, name="suite"),
     path("suites/<str:suite_name>/next/", solve.solve_next, name="solve_next"),
+    path("suites/<str:suite_name>/prepare/", prepare_suite, name="prepare_suite"),
     path("runs/", runs.run_list, name="runs"),
     path("runs/<int:run_id>/", runs.run_page, name="run"),
     path("episodes/", episodes.episode_list, name="episodes"),

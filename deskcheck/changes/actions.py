@@ -13,6 +13,7 @@ ACTIONS: dict[str, tuple[str, ...]] = {
     "change_person": ("Changed a person", "role", "active", "link"),
     "revoke_invitation": ("Withdrew an invitation",),
     "suite_settings": ("Changed a suite's settings", "kind", "name", "remove"),
+    "prepare_suite": ("Prepared a suite", "hosts", "stop"),
     "steer_host": ("Steered a host", "do"),
     "stop_sandbox": ("Stopped a sandbox",),
     "clear_failures": ("Cleared the failed jobs",),

@@ -1,22 +1,12 @@
-import tempfile
-from collections.abc import Callable
 from pathlib import Path
 
 import click
 
 from benchmark.catalog.store import find_suite, find_tasks
 from benchmark.core.commands import allow_host_option, json_option, print_json, printable, task_option
-from benchmark.resources.downloads import cache, fetching, folders
-from benchmark.resources.downloads.wanted import Wanted, named_by_getters, wanted_by
-from benchmark.taskfile.files import specs_of
-from benchmark.taskfile.spec import TaskSpec
+from benchmark.resources.downloads import cache, filling
 from deskcheck.data import prepare_data
 from vmcontrol.errors import DeskcheckError
-
-# After so many failures to connect in a row, a site's other files are not waited for.
-MAX_SILENCES = 3
-# For each URL, every place where a task names it
-Needed = dict[str, dict[Wanted, TaskSpec]]
 
 suite_argument = click.argument("suite_name", metavar="SUITE")
 again_option = click.option("--again", is_flag=True, help="Also replace the files that are cached.")
@@ -60,24 +50,7 @@ def fetch(
 ) -> None:
     """Fetch those that are not cached."""
     needed = _needed(suite_name, keys)
-    silences: dict[str, list[fetching.DownloadUnreachable]] = {}
-
-    def obtain(url: str) -> None:
-        failures = silences.setdefault("/".join(url.split("/")[:3]), [])
-        if len(failures) >= MAX_SILENCES:
-            raise failures[-1]
-        name = next(iter(needed[url])).name
-        with tempfile.NamedTemporaryFile(prefix="deskcheck-download-") as draft:
-            try:
-                fetching.fetch(url, draft, [host.lower() for host in allowed])
-            except fetching.DownloadUnreachable as error:
-                failures.append(error)
-                raise
-            failures.clear()
-            draft.flush()
-            cache.store(url, name, Path(draft.name))
-
-    _fill(needed, obtain, again, as_json)
+    _fill(needed, filling.from_the_web(needed, allowed), again, as_json)
 
 
 @command.command()
@@ -89,38 +62,22 @@ def fetch(
 def fill(suite_name: str, folder: Path, keys: tuple[str, ...], again: bool, as_json: bool) -> None:
     """Copy them from OSWorld's `cache` folder, or from a clone of its data set of files."""
     needed = _needed(suite_name, keys)
-
-    def obtain(url: str) -> None:
-        for wanted, spec in needed[url].items():
-            results = [name for _, name in named_by_getters(spec, "vm_file")]
-            if file := folders.find(folder, wanted, results):
-                return cache.store(url, wanted.name, file)
-        raise cache.Unusable("It is not in the folder.")
-
-    _fill(needed, obtain, again, as_json)
+    _fill(needed, filling.from_a_folder(needed, folder), again, as_json)
 
 
-def _needed(suite_name: str, keys: tuple[str, ...]) -> Needed:
+def _needed(suite_name: str, keys: tuple[str, ...]) -> filling.Needed:
     prepare_data()
-    needed: Needed = {}
-    for task in find_tasks(find_suite(suite_name), keys):
-        for spec in specs_of(task.current.document) if task.current else ():
-            for wanted in wanted_by(spec):
-                needed.setdefault(wanted.url, {})[wanted] = spec
-    return needed
+    return filling.needed_by(find_tasks(find_suite(suite_name), keys))
 
 
-def _fill(needed: Needed, obtain: Callable[[str], None], again: bool, as_json: bool) -> None:
+def _fill(needed: filling.Needed, obtain: filling.Obtain, again: bool, as_json: bool) -> None:
     stored = {} if again else cache.cached(needed)
     todo = [url for url in needed if url not in stored]
     failed = []
-    for number, url in enumerate(todo, 1):
-        try:
-            obtain(url)
-            said = f"stored   {url}"
-        except (cache.Unusable, OSError) as error:
-            failed.append({"url": url, "reason": str(error)})
-            said = f"missing  {url}  {error}"
+    for number, (url, problem) in enumerate(filling.fill(todo, obtain), 1):
+        if problem:
+            failed.append({"url": url, "reason": problem})
+        said = f"missing  {url}  {problem}" if problem else f"stored   {url}"
         click.echo(printable(f"{number:>{len(str(len(todo)))}}/{len(todo)} {said}"), err=True)
     new, held = len(todo) - len(failed), len(cache.cached(needed))
     if as_json:

@@ -26,6 +26,8 @@ class Kit:
     edits: tuple[tuple[str, str, str], ...] = ()
     # `deskcheck prepare` installs it for the tasks that need it, so `doctor` does not miss it.
     by_prepare: bool = False
+    # About how much disk it takes, which an admin sees before installing it
+    megabytes: int = 0
 
     @property
     def has_folder(self) -> bool:
@@ -86,8 +88,9 @@ KITS = {
             "scikit-learn==1.5.0",
             *_PLOTTING,
         ),
+        megabytes=630,
     ),
-    "dbt": Kit("dbt 1.7.13 on DuckDB", _SCRIPT_TOOLS, pypi=("dbt-core==1.7.13", *_DUCKDB)),
+    "dbt": Kit("dbt 1.7.13 on DuckDB", _SCRIPT_TOOLS, pypi=("dbt-core==1.7.13", *_DUCKDB), megabytes=180),
     "dagster": Kit(
         "Dagster 1.7.2, with its dbt, DuckDB and notebook libraries",
         _SCRIPT_TOOLS,
@@ -108,11 +111,13 @@ KITS = {
             *_DUCKDB,
             *_PLOTTING,
         ),
+        megabytes=1000,
     ),
     "code": Kit(
         "VS Code 1.114, as code-server",
         conda_forge=("code-server==4.114.0", "nodejs=22"),
         edits=(EMBED_DEFAULTS,),
+        megabytes=430,
     ),
     **{
         f"node{major}": Kit(
@@ -120,6 +125,7 @@ KITS = {
             # Node.js's own builds of 16 have OpenSSL 1.1, without which webpack 4 stops.
             conda_forge=(f"nodejs={major}", "esbuild", *["openssl<3"] * (major == 16)),
             by_prepare=True,
+            megabytes=180,
         )
         for major in NODE_VERSIONS
     },

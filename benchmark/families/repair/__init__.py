@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from benchmark.families.repair.as_task import as_task, for_storing
-from benchmark.families.repair.instance import TESTBED, Project, is_instance
+from benchmark.families.repair.instance import TESTBED, Project, instance_of, is_instance
 from benchmark.families.repair.swebench import can_be_prepared
-from benchmark.family import Demo, Document, Family, Lack, Proof, StarterSuite
+from benchmark.family import Demo, Document, Family, Lack, Proof, StarterSuite, Supplies
 
 if TYPE_CHECKING:
     from benchmark.families.repair.adapter import RepairAgent
-    from benchmark.models import TaskVersion
+    from benchmark.models import Task, TaskVersion
     from benchmark.taskfile.spec import TaskSpec
 
 NEEDS_AN_IMAGE = "a container image and an eval_script, which SWE-bench's newer files give"
@@ -31,6 +31,24 @@ class Repair(Family):
 
     def without_its_backend(self, document: Document) -> str:
         return NEEDS_PREPARING if document.get("container_image") and can_be_prepared(document) else ""
+
+    def prepares(self, document: Document) -> bool:
+        return can_be_prepared(document) or is_instance(document)
+
+    def preparer(self, supplies: Supplies) -> Callable[["Task"], None]:
+        from benchmark.catalog.needs import lacks
+        from benchmark.families.repair import dependencies
+        from benchmark.families.repair.preparing import Preparer
+
+        preparer = Preparer(supplies.clones, supplies.allowed_hosts, supplies.say)
+
+        def prepare(task: "Task") -> None:
+            if task.current and can_be_prepared(task.current.document):
+                preparer.prepare(task)
+            if task.current and is_instance(task.current.document) and not lacks(task.current, as_draft=True):
+                dependencies.installed(instance_of(task.current.document), task.current.files)
+
+        return prepare
 
     def blank_folders(self, spec: "TaskSpec") -> list[str]:
         return [TESTBED] if any(step.type == "open_repository" for step in spec.config) else []

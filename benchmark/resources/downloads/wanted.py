@@ -8,7 +8,7 @@ from benchmark.resources.downloads.cache import cached
 from benchmark.taskfile.files import named_paths
 from benchmark.taskfile.spec import TaskError, TaskSpec
 
-LACK = "its downloads in the cache (deskcheck downloads fetch SUITE)"
+LACK = "its downloads in the cache (deskcheck prepare SUITE)"
 
 
 @dataclass(frozen=True)

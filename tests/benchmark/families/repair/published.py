@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from benchmark.families.repair.commands import prepare
 from benchmark.models import Task
+from deskcheck.commands import prepare
 from tests.benchmark.families.repair.support import command_json
 from tests.benchmark.imports.support import import_paths
 

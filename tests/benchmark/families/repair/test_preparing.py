@@ -8,13 +8,13 @@ from django.conf import settings
 from benchmark.catalog.needs import lacks
 from benchmark.core import blobs
 from benchmark.families.repair import caches, desktop, packages
-from benchmark.families.repair.commands import prepare
 from benchmark.families.repair.history import fetched
 from benchmark.families.repair.instance import instance_of
 from benchmark.families.repair.recipes import recipe_for, users_recipes
 from benchmark.families.repair.workspace import Workspace
 from benchmark.models import Episode, Task
 from benchmark.runs.validation import judged_by, validate
+from deskcheck.commands import prepare
 from tests.benchmark.families.repair import multimodal as made
 from tests.benchmark.families.repair.support import command_json, judged
 from tests.benchmark.imports.support import import_paths
