@@ -62,6 +62,7 @@ class Environment(BaseModel):
 
     android: Words = ()
     android_snapshot: str = "deskcheck"
+    androidworld: Words = ()
 
     vm: str = ""
     # The backend checks these two, so that a mistake in them stops nothing else.

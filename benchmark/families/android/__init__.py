@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from benchmark.family import Confinement, Demo, Family, Start, StarterSuite
+from benchmark.families.android import androidworld
+from benchmark.family import Confinement, Demo, Document, Family, Start, StarterSuite
 
 if TYPE_CHECKING:
     from benchmark.models import Episode
@@ -17,6 +18,9 @@ class Android(Family):
     )
     starts = (Start("phone", "A phone", PHONE),)
     benchmarks = ("androidworld",)
+
+    def completed(self, document: Document) -> Document:
+        return androidworld.completed(document)
 
     def confinement(self, episode: "Episode") -> Confinement | None:
         return (

@@ -152,4 +152,4 @@ def test_a_formats_own_backend_outweighs_the_one_that_was_asked_for(tmp_path, mo
     draw = Task.objects.get(key="Draw").current
     monkeypatch.setenv("DESKCHECK_ANDROID", "never-asked")
     [missing] = lacks(draw)
-    assert draw.spec().backend == "android" and "AndroidWorld keeps as Python code" in missing
+    assert draw.spec().backend == "androidworld" and "DESKCHECK_ANDROIDWORLD" in missing

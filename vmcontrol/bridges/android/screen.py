@@ -4,6 +4,7 @@ import io
 import math
 import threading
 import time
+from collections.abc import Callable
 
 from PIL import Image
 
@@ -18,12 +19,23 @@ LEAST_QUIET = 0.3
 SHOWN_SECONDS = 3
 
 
+def screencap(adb: Adb) -> Image.Image | None:
+    """None while an application forbids screenshots."""
+    done = adb.run("screencap -p", limit=MAX_PNG)
+    if done.status is None:
+        raise SandboxError("The device took no screenshot in time.")
+    # A device with two displays prints a warning first.
+    if (start := done.stdout.find(PNG_SIGNATURE)) < 0:
+        return None
+    return Image.open(io.BytesIO(done.stdout[start:]), formats=["PNG"]).convert("RGB")
+
+
 class PhoneScreen:
-    def __init__(self, adb: Adb, size: tuple[int, int]) -> None:
-        self._adb, self.size = adb, size
+    def __init__(self, display: Callable[[], Image.Image | None], size: tuple[int, int]) -> None:
+        self._display, self.size = display, size
         # The display's own size, and the screen's pixels for each of its own
         self.native, self.scale = size, 1.0
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._latest = 0.0, Image.new("RGB", size)
         self._changed_at = self._watched_at = -math.inf
 
@@ -37,16 +49,6 @@ class PhoneScreen:
                 picture.paste(display.resize(fitted, Image.Resampling.BICUBIC))
             self._latest = began, picture
             return picture
-
-    def _display(self) -> Image.Image | None:
-        """None while an application forbids screenshots."""
-        done = self._adb.run("screencap -p", limit=MAX_PNG)
-        if done.status is None:
-            raise SandboxError("The device took no screenshot in time.")
-        # A device with two displays prints a warning first.
-        if (start := done.stdout.find(PNG_SIGNATURE)) < 0:
-            return None
-        return Image.open(io.BytesIO(done.stdout[start:]), formats=["PNG"]).convert("RGB")
 
     def capture_to_show(self) -> Image.Image:
         self._watched_at = time.monotonic()

@@ -6,8 +6,6 @@ from benchmark.formats._records import Format, Record, TaskRecord
 from benchmark.formats._source import Source
 from benchmark.formats._values import items
 
-CODE_ONLY = "its parameters, set-up and check, which AndroidWorld keeps as Python code and not in this file"
-
 
 def claims(file: Source) -> bool:
     return {"task_name", "task_template"} <= file.first.keys()
@@ -15,12 +13,7 @@ def claims(file: Source) -> bool:
 
 def read(file: Source) -> Iterator[Record]:
     for _, row in file.rows():
-        ours = {
-            "id": row.get("task_name"),
-            "instruction": row.get("task_template"),
-            "backend": "android",
-            "needs": [CODE_ONLY],
-        }
+        ours = {"id": row.get("task_name"), "instruction": row.get("task_template")}
         yield TaskRecord(
             "androidworld", row | ours | {"tags": [tag for tag in items(row.get("tags")) if tag]}
         )

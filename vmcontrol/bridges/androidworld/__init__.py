@@ -1,0 +1,1 @@
+"""AndroidWorld's own server, which sets its tasks up on an emulator and scores them."""
