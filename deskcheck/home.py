@@ -7,7 +7,8 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from benchmark.access import Can, Request, requires
-from benchmark.models import Episode, Outcome, Run, Suite
+from benchmark.core.privacy import count_of_visible
+from benchmark.models import Episode, Outcome, Run, Suite, Task
 from benchmark.runs import solving
 from benchmark.runs.upgrades import views as upgrades
 from review.boards.board import Board
@@ -32,7 +33,7 @@ def home(request: Request) -> HttpResponse:
         solving.episodes_of(user).finished().values_list("task__suite").annotate(Count("task", distinct=True))
     )
     done_by_suite = dict(done)
-    suites = Suite.objects.annotate(task_count=Count("tasks")).order_by("pk")
+    suites = Suite.objects.annotate(task_count=count_of_visible("tasks", Task)).order_by("pk")
     cards, imported = [], []
     for suite in suites:
         next_task = user.can(Can.SOLVE) and solving.next_task(user, suite)

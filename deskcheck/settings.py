@@ -3,6 +3,7 @@ from pathlib import Path
 
 from benchmark.family import family_packages
 from deskcheck import folders, services
+from deskcheck.accounts.provider import provider_from
 from deskcheck.monitoring import logs
 from vmcontrol.jail.limits import Limits
 from vmcontrol.plumbing.environment import environment
@@ -85,6 +86,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "deskcheck.accounts.middleware.hide_private_suites",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "deskcheck.changes.middleware.log_changes",
@@ -141,6 +143,7 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
+SIGN_ON_PROVIDER = provider_from(_given)
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign_in"
 LOGIN_REDIRECT_URL = "home"
 # Cookies ignore ports, so the default names would clash with other Django sites on this host.

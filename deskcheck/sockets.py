@@ -8,8 +8,8 @@ from django.conf import settings
 from django.http.request import split_domain_port, validate_host
 from django.urls import path, re_path
 
-from benchmark.models.events import Subscriber
 from benchmark.pages.desktop_socket import desktop_socket
+from deskcheck.event_socket import Subscriber
 from vmcontrol.stream.relay import Receive, Send
 
 

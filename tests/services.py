@@ -153,3 +153,12 @@ def s3(host="127.0.0.1"):
         command += [f"-{name}={port}" for name, port in ports.items()]
         with _running(command, folder, lambda: _listens(host, ports["s3.port"])):
             yield f"s3://deskcheck:{PASSWORD}@blobs/team?endpoint=http://{host}:{ports['s3.port']}"
+
+
+@contextmanager
+def openid_provider(callback):
+    """npm's oidc-provider, with one client. Yields its issuer."""
+    [port] = free_ports(1)
+    command = ["node", Path(__file__).parent / "deskcheck/oidc_provider.mjs", str(port), callback]
+    with _folder() as folder, _running(command, folder, lambda: _listens("127.0.0.1", port)):
+        yield f"http://127.0.0.1:{port}"

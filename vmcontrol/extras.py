@@ -28,6 +28,7 @@ EXTRAS = {
     "openai": PackageExtra("openai", "Calling a model in OpenAI's format"),
     "parquet": PackageExtra("pyarrow", "Reading Parquet"),
     "s3": PackageExtra("boto3", "Keeping files in S3"),
+    "sso": PackageExtra("authlib", "Single sign-on"),
 }
 
 

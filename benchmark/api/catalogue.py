@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from django.db import transaction
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Q, QuerySet
 from ninja import Router
 from pydantic import Field
 
@@ -12,6 +12,7 @@ from benchmark.api.core import Refusal, require
 from benchmark.api.schemas import EpisodeOut, NewTask, RunOut, SuiteOut, TaskOut, TaskPage
 from benchmark.catalog.store import find_suite, store_task
 from benchmark.catalog.vetting import vet
+from benchmark.core.privacy import count_of_visible
 from benchmark.models import Run, Suite, Task
 from benchmark.scores.counting import READ_ANSWERS
 from benchmark.scores.tallies import Tally, tallies_of_runs
@@ -26,7 +27,7 @@ Offset = Annotated[int, Field(ge=0, le=2**31)]
 
 @router.get("/suites", response=list[SuiteOut], tags=["Tasks"])
 def list_suites(request: Request) -> list[SuiteOut]:
-    suites = Suite.objects.annotate(size=Count("tasks")).order_by("name")
+    suites = Suite.objects.annotate(size=count_of_visible("tasks", Task)).order_by("name")
     return [SuiteOut(name=suite.name, description=suite.description, tasks=suite.size) for suite in suites]
 
 

@@ -74,8 +74,9 @@ def url(user: "User", name: str) -> str:
 
 
 def key(user: "User", name: str) -> str:
-    # The role is signed too, so that a change of role ends every address given out before.
-    return Signer(salt="blob").signature(f"{user.pk}:{user.role}:{name}")[:24]
+    # What they may see is signed too, so that a change of role or of groups ends every address given out before.
+    signed = [str(user.pk), user.role, name, *sorted(user.hidden_suites)]
+    return Signer(salt="blob").signature(":".join(signed))[:24]
 
 
 def path_of(name: str) -> str:

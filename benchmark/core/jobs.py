@@ -12,7 +12,8 @@ from redis import Redis, RedisError
 from rq import Queue, get_current_job
 from rq.serializers import JSONSerializer
 
-# Sent about once a second by each server. Receivers enqueue, again, whatever their rows say is waiting.
+# Sent by each server about once a second, and every 15 s while nothing is written to the database.
+# Receivers enqueue, again, whatever their rows say is waiting.
 tick = Signal()
 
 HOUR = 3600

@@ -21,7 +21,7 @@ TYPING_STEPS = 200
 
 
 def announce(episode: Episode) -> None:
-    events.publish(f"episode.{episode.pk}", f"run.{episode.run_id}", "episodes")
+    events.publish(f"episode.{episode.pk}", f"run.{episode.run_id}", "episodes", run=episode.run_id)
 
 
 def change(episode: Episode, where: dict[str, Any], **fields: Any) -> bool:

@@ -1,7 +1,9 @@
 from django.conf import settings
 from django.db import models
+from django.db.models import Q
 from django.urls import reverse
 
+from benchmark.core.privacy import Hidden, hides
 from benchmark.models import Episode, Run
 from vmcontrol import owners
 
@@ -129,3 +131,27 @@ class Upload(models.Model):
     @property
     def place(self) -> str:
         return f"uploads/{self.token}"
+
+
+def _reports_on(hidden: Hidden) -> Q:
+    return Q(*(Q(report__suites__icontains=f'"{name}"') for name in hidden.names), _connector=Q.OR)
+
+
+@hides(Import)
+def _into_private_suites(hidden: Hidden) -> Q:
+    """Until an import has ended, nothing says which suites it is of."""
+    unended = Q(report={}) & ~Q(by=hidden.user.username if hidden.user else "")
+    # A run may have moved to a private suite since.
+    edits = Edit._base_manager.filter(table=Run._meta.label, row__in=hidden.runs)
+    told = Import._base_manager.filter(_reports_on(hidden) | unended)
+    return Q(pk__in=told.values("pk")) | Q(pk__in=edits.values("made_by"))
+
+
+@hides(Upload)
+def _for_private_suites(hidden: Hidden) -> Q:
+    """Until an upload is imported, it could be meant for any suite."""
+    done = Q(status=Upload.Status.DONE)
+    private = _reports_on(hidden) | Q(result__in=Import._base_manager.filter(hidden.rows_of(Import)))
+    return Q(
+        pk__in=Upload._base_manager.filter((done & private) | (~done & ~Q(user=hidden.user))).values("pk")
+    )

@@ -13,7 +13,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db.models import F
 from django.utils import timezone
 
-from benchmark.core import jobs
+from benchmark.core import jobs, privacy
 from benchmark.formats._mapping.mapping import Mapping, checked
 from benchmark.imports.importer import Importer, open_inputs, preview
 from benchmark.imports.journal import Journal
@@ -126,6 +126,7 @@ def _scan_or_import(upload: Upload) -> dict[str, Any]:
 
     mapping = checked(upload.mapping) if upload.mapping else None
     with (
+        privacy.seen_by(upload.user),
         _storage.on_disk(upload.place) as folder,
         open_inputs(sorted(folder.glob("upload/*/*")), label="", mapping=mapping) as inputs,
     ):

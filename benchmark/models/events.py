@@ -6,31 +6,33 @@ import os
 import threading
 from contextlib import suppress
 from functools import cache
-from typing import Any
 
-from channels.db import database_sync_to_async
-from channels.generic.websocket import AsyncWebsocketConsumer
 from channels.layers import get_channel_layer
 from django.conf import settings
 from django.db import transaction
 from redis import RedisError
 
-from benchmark.models import Episode
-
 logger = logging.getLogger(__name__)
 
 SEND_SECONDS = 5
+# The topic on which every page is told that who may see what has changed
+ACCESS = "access"
+# A topic, and the run that it is about, if any
+Hint = tuple[str, int | None]
 
 
-def publish(*topics: str) -> None:
-    """Topics look like `episode.12`, `run.3` or `episodes`. Sent once the current transaction commits."""
+def publish(*topics: str, run: int | None = None) -> None:
+    """Topics look like `episode.12`, `run.3` or `episodes`. Sent once the current transaction commits.
+
+    Those who may not see the `run` are not told.
+    """
     if settings.SHARED_REDIS or settings.RUNTIME.redis_socket.exists():
-        transaction.on_commit(lambda: _sender(os.getpid()).add(topics))
+        transaction.on_commit(lambda: _sender(os.getpid()).add([(topic, run) for topic in topics]))
 
 
 def connect() -> None:
     """For a process whose first hint may be hours away: what it holds open then does not change later."""
-    _sender(os.getpid()).add(("started",))
+    _sender(os.getpid()).add([("started", None)])
 
 
 class _Sender:
@@ -38,21 +40,21 @@ class _Sender:
 
     def __init__(self) -> None:
         self.loop = asyncio.new_event_loop()
-        self.waiting: asyncio.Queue[tuple[str, ...]] = asyncio.Queue()
+        self.waiting: asyncio.Queue[list[Hint]] = asyncio.Queue()
         threading.Thread(
             target=self.loop.run_until_complete, args=[self._keep_sending()], daemon=True
         ).start()
 
-    def add(self, topics: tuple[str, ...]) -> None:
-        self.loop.call_soon_threadsafe(self.waiting.put_nowait, topics)
+    def add(self, hints: list[Hint]) -> None:
+        self.loop.call_soon_threadsafe(self.waiting.put_nowait, hints)
 
     async def _keep_sending(self) -> None:
         while True:
-            topics = set(await self.waiting.get())
+            hints = set(await self.waiting.get())
             while not self.waiting.empty():
-                topics.update(self.waiting.get_nowait())
+                hints.update(self.waiting.get_nowait())
             try:
-                await _send(topics)
+                await _send(hints)
             except Exception:
                 logger.exception("Hints could not be sent")
 
@@ -63,30 +65,8 @@ def _sender(pid: int) -> _Sender:
     return _Sender()
 
 
-async def _send(topics: set[str]) -> None:
+async def _send(hints: set[Hint]) -> None:
     with suppress(RedisError, OSError):
-        for topic in topics:
+        for topic, run in hints:
             async with asyncio.timeout(SEND_SECONDS):
-                await get_channel_layer().group_send(topic, {"type": "changed"})
-
-
-class Subscriber(AsyncWebsocketConsumer):
-    async def connect(self) -> None:
-        topic = self.scope["url_route"]["kwargs"]["topic"]
-        if await self.may_follow(topic):
-            self.groups = [topic]
-            await self.channel_layer.group_add(topic, self.channel_name)
-            await self.accept()
-        else:
-            await self.close()
-
-    @database_sync_to_async
-    def may_follow(self, topic: str) -> bool:
-        user = self.scope["user"]
-        kind, _, number = topic.partition(".")
-        if user.is_authenticated and kind == "episode":
-            return Episode.objects.visible_to(user).filter(pk=int(number or 0)).exists()
-        return user.is_authenticated
-
-    async def changed(self, event: dict[str, Any]) -> None:
-        await self.send("changed")
+                await get_channel_layer().group_send(topic, {"type": "changed", "topic": topic, "run": run})

@@ -1,11 +1,13 @@
 from typing import TYPE_CHECKING, Any
 
+from django.apps import apps
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
 from benchmark.core import blobs
-from benchmark.taskfile.spec import TaskSpec, resolve_spec
+from benchmark.core.privacy import Hidden, hides, is_hidden
+from benchmark.taskfile.spec import TaskError, TaskSpec, resolve_spec
 
 if TYPE_CHECKING:
     from benchmark.models.episodes import Episode
@@ -22,8 +24,22 @@ class Suite(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if is_hidden(self.name):
+            raise TaskError(f"The name {self.name} is not available for a suite. Choose another.")
+        super().save(*args, **kwargs)
+
     def get_absolute_url(self) -> str:
         return reverse("suite", args=[self.name])
+
+    @property
+    def is_private(self) -> bool:
+        return self.name.lower() in apps.get_model("accounts.PrivateSuite").names()
+
+
+@hides(Suite)
+def _private(hidden: Hidden) -> models.Q:
+    return models.Q(pk__in=hidden.suites)
 
 
 class Task(models.Model):

@@ -9,9 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 from channels.db import database_sync_to_async
 from django.contrib.sessions.backends.base import SessionBase
+from django.contrib.sessions.models import Session
+from django.db.models import Exists
 
 from benchmark.access import Can
 from benchmark.core import blobs
+from benchmark.core.privacy import seen_by
 from benchmark.episodes.lifecycle import sandbox_of
 from benchmark.harness.ledger import add_step
 from benchmark.models import Episode
@@ -41,6 +44,7 @@ class Seat:
     def __init__(self, episode: Episode, user: "User", session: SessionBase) -> None:
         self.episode, self.user, self.session = episode, user, session
         self.row = Episode.objects.filter(pk=episode.pk)
+        self.suite_name = episode.task.suite.name.lower()
         self.name = secrets.token_hex(8)
         self.recorder: Recorder | None = None
         assert episode.lease
@@ -55,14 +59,18 @@ class Seat:
     def take(cls, episode_id: int, user: "User", session: SessionBase) -> "Seat | None":
         if not user.is_authenticated:
             return None
-        running = Episode.objects.visible_to(user).listed().filter(status=Episode.Status.RUNNING)
+        with seen_by(user):
+            running = Episode.objects.visible_to(user).listed().filter(status=Episode.Status.RUNNING)
         episode = running.select_related("lease").filter(pk=episode_id, lease__isnull=False).first()
         return cls(episode, user, session) if episode else None
 
     def still_welcome(self) -> bool:
+        """One query, as it is asked several times a second."""
         same_user = type(self.user).objects.filter(pk=self.user.pk, role=self.user.role, is_active=True)
-        row = self.row.filter(status=Episode.Status.RUNNING).values("controller", "recorder").first()
-        if not (row and same_user.exists() and self.session.exists(self.session.session_key or "")):
+        signed_in = Session.objects.filter(pk=self.session.session_key or "")
+        running = self.row.filter(Exists(same_user), Exists(signed_in), status=Episode.Status.RUNNING)
+        running = running.exclude(Exists(self.user.closed_suites().filter(name=self.suite_name)))
+        if not (row := running.values("controller", "recorder").first()):
             return False
         if (row["controller"] == self.user.pk) != self.in_control:
             return False

@@ -135,7 +135,7 @@ def purge(deletion: Deletion) -> None:
     """For good. `deskcheck clean` then removes the pictures that nothing else names."""
     with transaction.atomic():
         deletion.delete()
-        if not Deletion.objects.exists():
+        if not Deletion._base_manager.exists():
             Batch.objects.all().delete()
 
 

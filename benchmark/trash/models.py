@@ -1,5 +1,7 @@
 from django.db import models
 
+from benchmark.core.privacy import Hidden, hides
+
 
 class Deletion(models.Model):
     """One thing in the trash, with all that belonged to it."""
@@ -33,3 +35,15 @@ class Batch(models.Model):
     table = models.CharField(max_length=100)
     rows = models.JSONField()
     highest_id = models.BigIntegerField(default=0)
+
+
+@hides(Deletion)
+def _of_private_suites(hidden: Hidden) -> models.Q:
+    """Each deletion holds its suites, or copies of them."""
+    held = Batch._base_manager.filter(table="benchmark.Suite", deletion__isnull=False)
+    ids = [
+        deletion
+        for deletion, rows in held.values_list("deletion", "rows")
+        if any(row.get("name", "").lower() in hidden.names for row in rows)
+    ]
+    return models.Q(pk__in=ids)

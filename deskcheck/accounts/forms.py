@@ -2,10 +2,12 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth.forms import AuthenticationForm, UserCreationForm
+from django.contrib.auth.models import Group
 
 from benchmark.access import Role
 from deskcheck.accounts import throttle
 from deskcheck.accounts.models import Invitation, User
+from review.authoring.documents import SUITE as DRAFTS
 
 
 class SignInForm(AuthenticationForm):
@@ -41,3 +43,43 @@ class InvitationForm(forms.ModelForm):
     class Meta:
         model = Invitation
         fields = ["role", "note"]
+
+
+class GroupForm(forms.ModelForm):
+    class Meta:
+        model = Group
+        fields = ["name"]
+
+
+class MembersForm(forms.Form):
+    members = forms.ModelMultipleChoiceField(
+        User.objects.filter(identity__isnull=True, is_active=True).order_by("username"),
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="Members keep their own roles in the group's suites.",
+    )
+
+    def __init__(self, group: Group, data: Any) -> None:
+        super().__init__(data, initial={"members": group.user_set.all()})
+        self.group = group
+
+    def save(self) -> None:
+        """Those whom the provider put in the group stay."""
+        provided = self.group.user_set.filter(identity__isnull=False)
+        self.group.user_set.set([*provided, *self.cleaned_data["members"]])
+
+
+class PrivacyForm(forms.Form):
+    suite = forms.SlugField(max_length=100, widget=forms.TextInput({"list": "suites"}))
+    groups = forms.ModelMultipleChoiceField(
+        Group.objects.order_by("name"),
+        label="Groups that can see it",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="Admins can always see it. Its public leaderboards stop working while it is private.",
+    )
+
+    def clean_suite(self) -> str:
+        if self.cleaned_data["suite"].lower() == DRAFTS:
+            raise forms.ValidationError("This suite holds everyone's drafts, so it cannot be private.")
+        return self.cleaned_data["suite"]

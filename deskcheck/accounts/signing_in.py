@@ -1,5 +1,8 @@
 """The ways in: a password, a one-time link, an invitation."""
 
+from typing import Any
+
+from django.conf import settings
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LoginView
@@ -17,6 +20,9 @@ CAME_BY_LINK = "came_by_link"
 class SignIn(LoginView):
     template_name = "accounts/sign_in.html"
     form_class = SignInForm
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return super().get_context_data(single_sign_on=settings.SIGN_ON_PROVIDER is not None, **kwargs)
 
     def form_invalid(self, form: SignInForm) -> HttpResponse:  # type: ignore[override]
         response = super().form_invalid(form)

@@ -23,7 +23,8 @@ FRESH_SECRET = "fresh_secret"
 def account(request: Request) -> HttpResponse:
     knows_password = request.user.has_usable_password() and not request.session.get(CAME_BY_LINK)
     form = (PasswordChangeForm if knows_password else SetPasswordForm)(request.user, request.POST or None)
-    if form.is_valid():
+    # A password would let them in after the provider has stopped doing so.
+    if not request.user.uses_single_sign_on and form.is_valid():
         update_session_auth_hash(request, form.save())
         request.session.pop(CAME_BY_LINK, None)
         messages.success(request, "Your password is set.")
@@ -39,6 +40,10 @@ def account(request: Request) -> HttpResponse:
 @requires(Can.BROWSE)
 @require_POST
 def sign_out(request: Request) -> HttpResponse:
+    user = request.user
+    can_return = user.has_usable_password() or user.uses_single_sign_on
+    if user.can(Can.ADMINISTER) and not can_return and "anyway" not in request.POST:
+        return render(request, "accounts/sign_out.html")
     logout(request)
     return redirect("sign_in")
 
@@ -66,9 +71,10 @@ def people(request: Request) -> HttpResponse:
     if form.is_valid():
         label = f"Invitation for one {form.cleaned_data['role']}, good for 7 days"
         return _show_link(request, label, reverse("join", args=[Invitation.issue(**form.cleaned_data)]))
+    everyone = User.objects.select_related("identity").prefetch_related("groups").order_by("username")
     context = {
         "form": form,
-        "page": page_of(request, search(request, User.objects.order_by("username"), "username")),
+        "page": page_of(request, search(request, everyone, "username")),
         "roles": Role.choices,
         "invitations": Invitation.objects.filter(created_at__gt=timezone.now() - Invitation.LIFETIME),
         "fresh": request.session.pop(FRESH_SECRET, None),
@@ -82,11 +88,11 @@ def change_person(request: Request, user_id: int) -> HttpResponse:
     # Not oneself, so that an admin always remains.
     person = get_object_or_404(User.objects.exclude(pk=request.user.pk), pk=user_id)
     if "link" in request.POST:
-        link = reverse("sign_in_link", args=[SignInLink.issue(user=person)])
+        link = SignInLink.path_for(person)
         return _show_link(request, f"One-time sign-in link for {person}, good for a day", link)
     if "active" in request.POST:
         person.is_active = request.POST["active"] == "yes"
-    elif request.POST.get("role") in Role.values:
+    elif request.POST.get("role") in Role.values and not person.uses_single_sign_on:
         person.role = request.POST["role"]
     person.save()
     messages.success(request, f"{person}: {person.role if person.is_active else 'deactivated'}.")

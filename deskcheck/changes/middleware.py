@@ -17,10 +17,13 @@ _WRITE = re.compile(r'(INSERT (OR IGNORE )?INTO|UPDATE|DELETE FROM) "(?!django_s
 # Route arguments whose rows have a name of their own
 _NAMED = {
     "user_id": ("accounts.User", "username"),
+    "group_id": ("auth.Group", "name"),
     "task_id": ("benchmark.Task", "key"),
     "run_id": ("benchmark.Run", "name"),
     "campaign_id": ("workbench.Campaign", "name"),
 }
+# Form fields that list such rows
+_LISTS = {"members": "user_id", "groups": "group_id"}
 _PAGES = {"task_id": "task", "run_id": "run", "episode_id": "episode", "campaign_id": "workbench:campaign"}
 
 
@@ -73,13 +76,21 @@ def _subject(arguments: dict[str, Any]) -> tuple[str, str]:
 
 
 def _details(request: HttpRequest, fields: list[str]) -> str:
-    given = {name: request.POST[name] for name in fields if name in request.POST}
-    buttons = ("link", "remove", "reopen")
+    given = {name: _value(request, name) for name in fields if name in request.POST}
+    buttons = ("link", "remove", "reopen", "open")
     return ", ".join(
         name if name in buttons else f"{name}: {value}"
         for name, value in given.items()
         if value or name in buttons
     )
+
+
+def _value(request: HttpRequest, name: str) -> str:
+    if name not in _LISTS:
+        return str(request.POST[name])
+    model, field = _NAMED[_LISTS[name]]
+    ids = [each for each in request.POST.getlist(name) if each.isdecimal()]
+    return " ".join(apps.get_model(model).objects.filter(pk__in=ids).values_list(field, flat=True))
 
 
 def _in_words(name: str) -> str:

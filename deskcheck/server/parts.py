@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 import django_rq
 import uvicorn
 from django.conf import settings
-from django.db import close_old_connections
+from django.db import close_old_connections, connections
 from rq import Queue, SimpleWorker
 from rq.job import Job
 from rq.serializers import JSONSerializer
@@ -72,6 +72,8 @@ class JobWorker(SimpleWorker):
         if Lease.objects.filter(owner=owners.this_process()).exists():
             # The job could not end its episode. Others will, once this process is gone.
             self._stop_requested = True
+        # Most workers wait most of the time, and need no connection for that.
+        connections.close_all()
 
     def handle_job_failure(self, *arguments: Any, **options: Any) -> None:
         """A job that failed may have left a row claimed. A claim ends with its process, so this one ends."""

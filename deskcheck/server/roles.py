@@ -12,12 +12,10 @@ from importlib import import_module
 import click
 from django.conf import settings
 from django.db import Error
-from django.urls import reverse
 
-from benchmark.access import Role
 from benchmark.episodes import any_host, housekeeping
-from deskcheck.accounts.models import SignInLink, User
-from deskcheck.server import health, keeper, parts
+from deskcheck.accounts.models import SignInLink, first_admin
+from deskcheck.server import address, health, keeper, parts
 from deskcheck.server.network import Gateway, answers, url_of
 from deskcheck.server.supervisor import Supervisor
 from vmcontrol import owners
@@ -35,6 +33,7 @@ class Web:
         self.listener, self.processes = listener, processes
 
     def start(self, supervisor: Supervisor) -> None:
+        address.remember(url_of(self.listener))
         _import_pages()
         for _ in range(self.processes):
             supervisor.spawn(partial(parts.run_web, self.listener))
@@ -53,8 +52,8 @@ class Web:
         url = url_of(self.listener)
         data = "" if owners.is_shared() else f" with its data in {settings.HOME}"
         lines = [f"Deskcheck is running at {url}/{data}"]
-        if admin := User.objects.filter(role=Role.ADMIN, is_active=True).order_by("pk").first():
-            link = reverse("sign_in_link", args=[SignInLink.issue(user=admin)])
+        if admin := first_admin():
+            link = SignInLink.path_for(admin)
             lines.append(
                 f"Sign in as {admin} with this one-time link:\n\n  {settings.PUBLIC_URL or url}{link}\n"
             )

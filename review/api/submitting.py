@@ -64,7 +64,7 @@ def add_model_label(request: Request, episode_id: int, body: schemas.NewModelLab
         "model": storable(body.model),
         "means_done": text == DONE_QUESTION,
     }
-    question, _ = Question.objects.get_or_create(
+    question, _ = Question._base_manager.get_or_create(
         key=hashed(request.user.username, text, body.model)[:32], defaults=asked
     )
     label, _ = question.labels.get_or_create(

@@ -4,6 +4,7 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
+from benchmark.core.privacy import Hidden, hides
 from benchmark.models import Episode, Task, Validation
 from review.workbench.models.work import Work
 
@@ -60,3 +61,8 @@ class Draft(Work):
     @property
     def topic(self) -> str:
         return f"draft.{self.pk}"
+
+
+@hides(Task)
+def _drafts_of_private_tasks(hidden: Hidden) -> models.Q:
+    return models.Q(pk__in=Draft._base_manager.filter(published__suite__in=hidden.suites).values("task"))

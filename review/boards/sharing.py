@@ -47,6 +47,8 @@ def share(request: Request, suite_name: str) -> HttpResponse:
     elif secret := request.POST.get("change"):
         _choose(get_object_or_404(suite.public_boards, secret=secret), set(request.POST.getlist("row")))
         messages.success(request, "That address now shows the rows that you chose.")
+    elif suite.is_private:
+        messages.error(request, "This suite is private, so its leaderboard cannot have a public address.")
     elif is_blind_to(request.user, suite):
         raise PermissionDenied("Finish your blind reviews before you publish this leaderboard.")
     else:

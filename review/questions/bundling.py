@@ -31,7 +31,7 @@ def restore(episode: Episode, dumped: list[dict[str, Any]]) -> None:
     all_kinds()
     for values in dumped:
         asked = values["question"]
-        if (question := Question.objects.filter(key=asked["key"]).first()) is None:
+        if (question := Question._base_manager.filter(key=asked["key"]).first()) is None:
             kind = asked["kind"] and taxonomy.find(*asked["kind"])
             question = rows.create(
                 rows.load(Question, asked, author=person(asked["author"]), means_kind=kind)

@@ -4,6 +4,7 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
+from benchmark.core.privacy import Hidden, hides
 from benchmark.models import Episode
 from review.workbench.models import FailureKind
 
@@ -79,3 +80,13 @@ class ModelLabel(models.Model):
     def chance_of_yes(self) -> float:
         sure = 1.0 if self.confidence is None else self.confidence
         return sure if self.yes else 1 - sure
+
+
+@hides(Question)
+def _only_about_private_suites(hidden: Hidden) -> models.Q:
+    private, labels = models.Q(episode__run__suite__in=hidden.suites), ModelLabel._base_manager
+    about_some, about_others = (
+        models.Q(models.Exists(labels.filter(which, question=models.OuterRef("pk"))))
+        for which in (private, ~private)
+    )
+    return (about_some & ~about_others) | (hidden.named_in("selection") & ~models.Q(author=hidden.user))

@@ -3,6 +3,7 @@ from django.db import models
 from django.urls import reverse
 
 from benchmark.core import blobs
+from benchmark.core.privacy import Hidden, hides
 from benchmark.models import Episode
 from review.triage.flags import RULES
 
@@ -100,3 +101,8 @@ class SavedView(models.Model):
 
     def get_absolute_url(self) -> str:
         return f"{reverse('triage:home')}?{self.query}"
+
+
+@hides(SavedView)
+def _of_private_suites(hidden: Hidden) -> models.Q:
+    return hidden.named_in("query") & ~models.Q(owner=hidden.user)

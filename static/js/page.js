@@ -65,7 +65,9 @@ if ($("input[type=search]")) bind("/", "Search", () => $("input[type=search]").s
 const live = $$("[data-refresh]");
 async function refreshLiveParts() {
   if (document.hidden) return;
-  const page = new DOMParser().parseFromString(await (await fetch(location)).text(), "text/html");
+  const response = await fetch(location);
+  if (response.status >= 500) throw new Error(`The server answered ${response.status}.`);
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
   for (const part of live) {
     const fresh = page.getElementById(part.id);
     if (fresh && !isInUse(part) && fresh.innerHTML !== part.innerHTML) replaceContent(part, fresh);
@@ -94,5 +96,7 @@ function replaceContent(part, fresh) {
   next.focus({ preventScroll: true });
 }
 if (live.length) {
-  follow([...new Set(live.map((part) => part.dataset.refresh))], refreshLiveParts, { every: 15000, atMostEvery: 1500 });
+  // Such a part shows what the database does not hold, such as the queues of jobs.
+  const always = Boolean($("[data-refresh-always]"));
+  follow([...new Set(live.map((part) => part.dataset.refresh))], refreshLiveParts, { every: 15000, atMostEvery: 1500, always });
 }

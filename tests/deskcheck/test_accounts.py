@@ -80,3 +80,16 @@ def test_a_token_is_shown_once_and_only_its_owner_revokes_it(users, client_for):
     assert client_for(users.other).post(revoke).status_code == 404
     owner.post(revoke)
     assert ApiToken.find(secret) is None
+
+
+def test_an_admin_with_no_password_is_warned_before_signing_out(users, client_for):
+    users.admin.set_unusable_password()
+    users.admin.save()
+    admin = client_for(users.admin)
+    assert "You have no password yet" in admin.post("/sign-out/").text
+    assert admin.get("/").status_code == 200
+    admin.post("/sign-out/", {"anyway": ""})
+    assert admin.get("/").status_code == 302
+    users.admin.set_password("hunter2-hunter2")
+    users.admin.save()
+    assert client_for(users.admin).post("/sign-out/").status_code == 302

@@ -33,8 +33,10 @@ from tests.support import ROOT, make_run, make_task, wait_for_rest
 ADDRESSES_FOR_EACH_ROUTE = 4
 # One is never shown itself, and the others are the page of a 404 with other words.
 NOT_VISITED = {"workbench/base.html", "403.html", "403_csrf.html", "500.html"}
-# It answers only a form that is sent.
-NOT_VISITED |= {"workbench/nothing_to_preview.html"}
+# They answer only a form that is sent.
+NOT_VISITED |= {"workbench/nothing_to_preview.html", "accounts/sign_out.html"}
+# It needs a sign-on provider, and is the page of a dead link with other words.
+NOT_VISITED |= {"accounts/refused.html"}
 
 
 @pytest.mark.sweep
@@ -94,6 +96,7 @@ def plan_visits(users, client_for, folder):
 def fill_the_site(users, client, folder):
     """Returns the addresses that no link may lead to."""
     tasks = make_tasks(6)
+    users.viewer.groups.create(name="evaluation")
     strong, weak = (
         play(tasks, "strong", "PPPPPF", actions=CLICKS),
         play(tasks, "weak", "FPFEUF", actions=CLICKS),

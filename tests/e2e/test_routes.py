@@ -1,19 +1,26 @@
-"""Every HTTP and WebSocket route has a rule, and keeps to it for every role."""
+"""Every HTTP and WebSocket route has a rule, and keeps to it for every role.
 
+`tests/deskcheck/test_private_suites.py` walks the same routes for what they tell of a private suite.
+"""
+
+import pytest
+from django.db import transaction
 from django.test import Client
-from websockets.exceptions import InvalidStatus
+from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from benchmark.access import GRANTS, Can, Role
 from benchmark.api.core import api
+from benchmark.harness import ledger
 from benchmark.runs import solving
 from deskcheck import sockets
-from deskcheck.accounts.models import ApiToken
+from deskcheck.accounts.models import ApiToken, PrivateSuite
 from tests.browsing import away_from_the_browser
 from tests.routes import address, routes
 from tests.support import make_task, wait_for_status
 from tests.vnc import open_as
 
 PUBLIC = {"public/<slug:secret>/", "healthz", "sign-in/", "sign-in/<slug:secret>/", "join/<slug:secret>/"}
+PUBLIC |= {"sso/", "sso/callback/"}
 # The API's description of itself, and its answer to an unknown call
 PUBLIC |= {"api/", "api/v1/", "api/v1/docs", "api/v1/openapi.json", "api/<path:rest>"}
 # What a token must be able to do, and a body that is valid enough to reach that question
@@ -122,3 +129,25 @@ def opens(site, client, path):
             return True
     except InvalidStatus:
         return False
+
+
+def test_the_sockets_of_a_private_suite_are_shut_to_outsiders(site, users, client_for):
+    episode = wait_for_status(solving.take(users.other, make_task()), "running")
+    topics = [f"episode.{episode.pk}", f"thought.{episode.pk}", f"run.{episode.run_id}"]
+    paths = [f"/ws/desktop/{episode.pk}", *(f"/ws/events/{topic}" for topic in topics)]
+    member, outsider = client_for(users.viewer), client_for(users.researcher)
+    with open_as(site, outsider, paths[0]) as watching, pytest.raises(ConnectionClosed):
+        with transaction.atomic():
+            PrivateSuite.objects.create(name="suite").groups.add(users.viewer.groups.create(name="evals"))
+        while True:
+            watching.recv(30)
+    assert [(opens(site, member, path), opens(site, outsider, path)) for path in paths] == [(True, False)] * 4
+    with (
+        open_as(site, member, "/ws/events/episodes") as told,
+        open_as(site, outsider, "/ws/events/episodes") as untold,
+    ):
+        ledger.announce(episode)
+        assert "changed" in iter(lambda: told.recv(30), None)
+        with pytest.raises(TimeoutError):
+            while True:
+                assert untold.recv(0.3) == "active"

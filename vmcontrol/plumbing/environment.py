@@ -40,6 +40,13 @@ class Environment(BaseModel):
     log: Text = ""
     log_level: Annotated[Literal["info", "warning", "error"], BeforeValidator(_level)] = "warning"
 
+    oidc_issuer: Text = ""
+    oidc_client_id: Text = ""
+    oidc_client_secret: Text = Field("", repr=False)
+    oidc_roles: Text = ""
+    oidc_groups_claim: Text = "groups"
+    oidc_scopes: Words = ()
+
     database_url: Text = Field("", alias="DATABASE_URL", repr=False)
     redis_url: Text = Field("", alias="REDIS_URL", repr=False)
     s3_url: Text = Field("", repr=False)

@@ -41,7 +41,14 @@ def caches() -> list[Cache]:
     prepared = Task.objects.filter(current__document__has_key="packages")
     for key, repo in prepared.values_list("current__document__packages__key", "current__document__repo"):
         users.setdefault(str(key), Counter())[str(repo)] += 1
-    trees = (tree for tree in sorted(packages.trees_home().glob("*")) if not tree.suffix)
+    # What only a private suite uses must not look unused to others.
+    everyones = Task._base_manager.filter(current__document__has_key="packages")
+    private = (
+        set(map(str, everyones.values_list("current__document__packages__key", flat=True))) - users.keys()
+    )
+    trees = (
+        tree for tree in sorted(packages.trees_home().glob("*")) if not (tree.suffix or tree.name in private)
+    )
     found = [Cache(tree, "npm packages", users.get(tree.name, Counter())) for tree in trees]
     others = {
         packages.downloads_folder(): "npm's downloads",
@@ -52,7 +59,8 @@ def caches() -> list[Cache]:
 
 
 def prune(chosen: list[Cache]) -> None:
-    if Episode.objects.live().filter(version__document__has_key="instance_id").exists():
+    live = Episode._base_manager.filter(status__in=Episode.LIVE)
+    if live.filter(version__document__has_key="instance_id").exists():
         raise DeskcheckError(
             "A repair episode is under way, and may be using these. Try again when it has ended."
         )

@@ -68,7 +68,7 @@ def parse_size(text: str) -> tuple[int, int]:
 
 
 class TasksForm(forms.Form):
-    suite = forms.ModelChoiceField(Suite.objects.all(), to_field_name="name", empty_label=None)
+    suite = forms.ModelChoiceField(None, to_field_name="name", empty_label=None)
     q = forms.CharField(
         label="Words", required=False, max_length=1000, widget=_hinted("In id, instruction or tags")
     )
@@ -77,6 +77,11 @@ class TasksForm(forms.Form):
     validity = forms.ChoiceField(required=False, choices=[("", "Any"), *Validation.Status.choices])
     keys = forms.CharField(label="Task ids", required=False, widget=_hinted("All"))
     seeds = forms.CharField(initial="0", max_length=5000, help_text="Such as 0, 7 or 0-4")
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        # Asked for now, so that it holds only the suites that this user may see
+        self.fields["suite"].queryset = Suite.objects.all()  # type: ignore[attr-defined]
 
     def clean_seeds(self) -> list[int]:
         seeds: list[int] = []

@@ -2,6 +2,7 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
+from benchmark.core.privacy import Hidden, hides
 from benchmark.models import Episode, Task
 from review.workbench.models.labels import Done, Label
 
@@ -96,3 +97,9 @@ class Assignment(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["item", "user"], name="one_assignment_for_each_person")
         ]
+
+
+@hides(Campaign)
+def _with_private_items(hidden: Hidden) -> models.Q:
+    """One such item is enough, since the campaign's name and guidelines may speak of it."""
+    return models.Q(pk__in=Item._base_manager.filter(task__suite__in=hidden.suites).values("campaign"))

@@ -2,7 +2,9 @@ import secrets
 
 from django.conf import settings
 from django.db import models
+from django.db.models.functions import Lower
 
+from benchmark.core.privacy import Hidden, hides
 from benchmark.models import Episode, Outcome, Verdict
 
 
@@ -148,3 +150,11 @@ class Dispute(models.Model):
     decided_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     reply = models.TextField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
+
+
+@hides(ImportedLabel)
+def _of_private_suites(hidden: Hidden) -> models.Q:
+    private = models.Q(lower__in=hidden.names) | models.Q(label__episode__run__suite__in=hidden.suites)
+    return models.Q(
+        pk__in=ImportedLabel._base_manager.alias(lower=Lower("suite")).filter(private).values("pk")
+    )
