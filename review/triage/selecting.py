@@ -12,11 +12,12 @@ def episodes_of(suite: Suite | None, run: str | None = None) -> EpisodeQuerySet:
     episodes = Episode.objects.finished().listed()
     runs = suite.runs.all() if suite else Run.objects.all()
     if run:
-        return episodes.filter(run=_find_run(runs.only("name").order_by("pk"), run))
+        return episodes.filter(run=find_run(runs.only("name"), run))
     return episodes.filter(run__in=runs.filter(~Q(kind=Run.Kind.VALIDATION)))
 
 
-def _find_run(runs: QuerySet[Run], asked: str) -> Run:
+def find_run(runs: QuerySet[Run], asked: str) -> Run:
+    runs = runs.order_by("pk")
     found = [run for run in runs if str(run.pk) == asked] or [run for run in runs if run.name == asked]
     if len(found) == 1:
         return found[0]
