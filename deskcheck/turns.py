@@ -12,13 +12,16 @@ AT_ONCE = 4
 TURN_SECONDS = 3
 # Agents wait inside their calls, and the others need no connection or must never queue.
 EXEMPT = ("/api/", "/static/", "/healthz", "/metrics")
+# A wall of desktops on a silent host would take every turn.
+WAITS_FOR_A_HOST = "/thumbnail/"
 
 
 def in_turns(application: Application) -> Application:
     turns = asyncio.Semaphore(AT_ONCE)
 
     async def taking_turns(scope: Any, receive: Any, send: Any) -> None:
-        if scope["method"] != "GET" or scope["path"].startswith(EXEMPT):
+        path = scope["path"]
+        if scope["method"] != "GET" or path.startswith(EXEMPT) or path.endswith(WAITS_FOR_A_HOST):
             await application(scope, receive, send)
             return
         async with turns:

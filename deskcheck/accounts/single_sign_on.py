@@ -2,6 +2,7 @@
 
 import logging
 import re
+from datetime import timedelta
 from functools import cache
 from itertools import count
 from typing import Any
@@ -26,7 +27,7 @@ from vmcontrol.errors import DeskcheckError
 logger = logging.getLogger(__name__)
 
 # The provider is asked again after this long, so that a change of groups there takes effect.
-SESSION_SECONDS = 12 * 3600
+SESSION_LIFETIME = timedelta(hours=12)
 TIMEOUT_SECONDS = 15
 MAX_GROUP_NAME = 150
 # In the session: the page to open afterwards
@@ -62,7 +63,7 @@ def finish(request: HttpRequest) -> HttpResponse:
         return _refuse(request, str(error), 403)
     destination = request.session.pop(DESTINATION, reverse("home"))
     login(request, user)
-    request.session.set_expiry(SESSION_SECONDS)
+    request.session.set_expiry(SESSION_LIFETIME)
     return redirect(destination)
 
 

@@ -266,9 +266,11 @@ def test_an_admin_makes_it_private_and_opens_it_again(users, client_for):
 
 def test_it_stays_private_in_the_trash_and_after(users):
     close(SECRET)
-    deletion = deleting.delete(make_episode(make_task(suite=SECRET)).run.suite, "admin")
+    task = make_episode(make_task(suite=SECRET)).task
+    Draft.objects.create(author=users.admin, task=suite_of_drafts().tasks.create(key="draft"), published=task)
+    deletion = deleting.delete(task.suite, "admin")
     with seen_by(users.researcher):
-        assert not Deletion.objects.exists()
+        assert not Deletion.objects.exists() and not Draft.objects.exists()
     restoring.restore(deletion)
     with seen_by(User.objects.get(username="researcher")):
-        assert (Run.objects.count(), Run._base_manager.count()) == (0, 1)
+        assert [(each.objects.count(), each._base_manager.count()) for each in (Run, Draft)] == [(0, 1)] * 2
