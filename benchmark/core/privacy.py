@@ -126,21 +126,28 @@ def _owning_keys(table: Table) -> list[Any]:
     ]
 
 
-class _Guarded:
-    model: Table
+@cache
+def _guarded(kind: Any) -> Any:
+    """The class of a manager, made to leave hidden rows out. It keeps its name, by which type checkers know it."""
+    if kind is models.Manager:
+        # Base managers are of this class too, and must stay as they are.
+        kind = type(kind.__name__, (kind,), {"__module__": kind.__module__})
+    every_row = kind.get_queryset
 
-    def get_queryset(self) -> "models.QuerySet[Any]":
-        rows = super().get_queryset()  # type: ignore[misc]
+    def get_queryset(self: "models.Manager[Any]") -> "models.QuerySet[Any]":
         viewer = _viewer.get()
         if viewer is None or not (hidden := viewer()).names:
-            return rows
-        return rows.exclude(hidden.rows_of(self.model))
+            return every_row(self)
+        return every_row(self).exclude(hidden.rows_of(self.model))
+
+    kind.get_queryset = get_queryset
+    return kind
 
 
+@cache
 def guard_tables() -> None:
-    """Call it once, when every model is loaded."""
-    for table in apps.get_models():
-        if _may_be_private(table):
-            for manager in (*table._meta.local_managers, *table._meta.managers):
-                if not isinstance(manager, _Guarded):
-                    manager.__class__ = type(type(manager).__name__, (_Guarded, type(manager)), {})
+    """Call it when every model is loaded."""
+    for table in filter(_may_be_private, apps.get_models()):
+        for manager in (*table._meta.local_managers, *table._meta.managers):
+            kind: Any = type(manager)
+            manager.__class__ = _guarded(kind)

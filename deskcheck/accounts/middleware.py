@@ -21,10 +21,8 @@ def hide_private_suites(get_response: View) -> View:
         def hidden() -> Hidden:
             user = request.user
             if user.pk not in known:
-                is_known = isinstance(user, User)
-                known[user.pk] = (
-                    Hidden(user.hidden_suites, user) if is_known else Hidden(PrivateSuite.names())
-                )
+                person = user if isinstance(user, User) else None
+                known[user.pk] = Hidden(person.hidden_suites if person else PrivateSuite.names(), person)
             return known[user.pk]
 
         with hiding(hidden):

@@ -68,7 +68,7 @@ def parse_size(text: str) -> tuple[int, int]:
 
 
 class TasksForm(forms.Form):
-    suite = forms.ModelChoiceField(None, to_field_name="name", empty_label=None)
+    suite = forms.ModelChoiceField(Suite.objects.none(), to_field_name="name", empty_label=None)
     q = forms.CharField(
         label="Words", required=False, max_length=1000, widget=_hinted("In id, instruction or tags")
     )
