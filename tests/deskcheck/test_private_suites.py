@@ -274,3 +274,14 @@ def test_it_stays_private_in_the_trash_and_after(users):
     restoring.restore(deletion)
     with seen_by(User.objects.get(username="researcher")):
         assert [(each.objects.count(), each._base_manager.count()) for each in (Run, Draft)] == [(0, 1)] * 2
+
+
+@pytest.mark.sweep
+def test_the_managers_hide_its_rows_and_no_others(world, users):
+    # The change log is for admins, and the others hold only ids or what is derived from a picture.
+    open_tables = ("changes.Change", "triage.ScreenGrid")
+    for table, rows in stored().items():
+        if not table._meta.auto_created and table._meta.label not in open_tables:
+            with seen_by(users.researcher):
+                visible = set(table._default_manager.values_list("pk", flat=True))
+            assert visible == rows.keys() - set(world.rows[table]), table
