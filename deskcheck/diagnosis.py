@@ -43,7 +43,7 @@ def diagnose() -> list[Diagnosis]:
         *(_check(program, shutil.which(program), _install(package)) for program, package in PROGRAMS.items()),
         _user_namespaces(),
         _check("chromium", isolation.find_chromium(), no_chromium),
-        *(_kit(name) for name, kit in KITS.items() if not kit.has_folder),
+        *(_kit(name) for name, kit in KITS.items() if not (kit.has_folder or kit.by_prepare)),
         _check("CJK fonts", _output(["fc-list", ":lang=zh"]), _install("fontconfig", "fonts-noto-cjk")),
         _check(
             "accessibility trees", Path("/usr/libexec/at-spi2-registryd").exists(), _install("at-spi2-core")

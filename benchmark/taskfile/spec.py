@@ -16,7 +16,12 @@ from vmcontrol.errors import DeskcheckError, first_problem
 FORMAT_VERSION = 1
 ScreenSide = Annotated[int, Field(ge=200, le=4096)]
 Text = Annotated[str, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
-CALC_FILES = (".xlsx", ".xls", ".ods")
+# The kit that opens each kind of file
+OPENED_BY = {
+    "calc": (".xlsx", ".xls", ".ods"),
+    "writer": (".docx", ".doc", ".odt"),
+    "impress": (".pptx", ".ppt", ".odp"),
+}
 
 
 class TaskError(DeskcheckError):
@@ -166,8 +171,10 @@ class TaskSpec(BaseModel):
         return self.evaluator.postconfig if self.evaluator else []
 
     def required_kits(self) -> list[str]:
-        opened = (str(step.parameters.get("path")) for step in self.config if step.type == "open")
-        implied = ["calc"] if any(path.lower().endswith(CALC_FILES) for path in opened) else []
+        opened = [str(step.parameters.get("path")).lower() for step in self.config if step.type == "open"]
+        implied = (
+            kit for kit, endings in OPENED_BY.items() if any(path.endswith(endings) for path in opened)
+        )
         return sorted({"base", *self.kits, *implied})
 
     def host_kits(self) -> list[str]:

@@ -8,7 +8,7 @@ from vmcontrol.containers import engine, images
 from vmcontrol.kits import KITS
 
 # Those that need only Debian's packages
-DEFAULT_KITS = [name for name, kit in KITS.items() if not kit.has_folder]
+DEFAULT_KITS = [name for name, kit in KITS.items() if not (kit.has_folder or kit.by_prepare)]
 
 
 @click.group("image")

@@ -79,6 +79,8 @@ class Backend(SandboxBackend):
         for kit in blueprint.kits:
             if KITS[kit].has_folder:
                 (links / kit).symlink_to(f"{images.KITS_FOLDER}/{kit_folder(kit).name}")
+            elif KITS[kit].is_application:
+                (links / kit).mkdir()
         return links
 
     def why_ended(self, name: str) -> str | None:

@@ -19,7 +19,7 @@ from vmcontrol.backends._handoff import GUEST_FOLDER, START_TIMEOUT, guest_comma
 from vmcontrol.errors import SandboxError
 from vmcontrol.jail import isolation
 from vmcontrol.jail.staging import staged_guest
-from vmcontrol.kits import kit_mounts, kit_problem
+from vmcontrol.kits import GUEST_KITS, KITS, kit_mounts, kit_problem
 from vmcontrol.plumbing.waiting import wait_while
 from vmcontrol.runtime import Runtime
 from vmcontrol.sandbox import Sandbox
@@ -70,6 +70,9 @@ class Backend(SandboxBackend):
             command += ["--ro-bind", str(file), f"/etc/{file.name}"]
         for source, target in dict.fromkeys([*kit_mounts(blueprint.kits), *blueprint.shown]):
             command += ["--ro-bind", str(source), target]
+        for kit in blueprint.kits:
+            if kit in KITS and KITS[kit].is_application:
+                command += ["--dir", f"{GUEST_KITS}/{kit}"]
         if chromium := isolation.find_chromium():
             command += [*isolation.chromium_mounts(chromium), "--setenv", "SANDBOX_CHROMIUM", str(chromium)]
         # The last argument marks the first process as ours, as the mount does bubblewrap's.

@@ -9,21 +9,30 @@ FILES = Path(__file__).parent / "kit_files"
 ENVIRONMENT = {
     "dagster": {"DAGSTER_HOME": "/home/user/.dagster", "DAGSTER_DISABLE_TELEMETRY": "1", "DO_NOT_TRACK": "1"},
     "dbt": {"DO_NOT_TRACK": "1"},
+    # Tasks close its window by Ubuntu's name for the class, which Debian changes.
+    "thunderbird": {"MOZ_APP_REMOTINGNAME": "thunderbird", "GNOME_ACCESSIBILITY": "1"},
+    "vlc": {"QT_LINUX_ACCESSIBILITY_ALWAYS_ON": "1"},
+}
+_OWN, _SYSTEM = "~/.local/share/applications", "/usr/share/applications"
+LAUNCHERS = {
+    **{name: f"{_OWN}/{name}.desktop" for name in ("code", "impress", "writer")},
+    **{name: f"{_SYSTEM}/{name}.desktop" for name in ("gimp", "thunderbird", "vlc")},
 }
 
 
 def furnish(home: Path) -> None:
-    for kit in MOUNTED.glob("*"):
+    for kit in sorted(MOUNTED.glob("*")):
         os.environ.update(ENVIRONMENT.get(kit.name, {}))
         if (kit / "pip.conf").exists():
             _add_conda_environment(home / "anaconda3", kit)
         if (kit / "bin/jupyter").exists():
             copy_dotfiles(FILES / "jupyter", home)
-        if kit.name == "code":
-            copy_dotfiles(FILES / "code", home)
-            (home / ".config/Code/User").mkdir(parents=True)
+        if kit.name in LAUNCHERS:
+            copy_dotfiles(FILES / kit.name, home)
             with (home / ".config/tint2/tint2rc").open("a") as panel:
-                panel.write("launcher_item_app = ~/.local/share/applications/code.desktop\n")
+                panel.write(f"launcher_item_app = {LAUNCHERS[kit.name]}\n")
+        if kit.name == "code":
+            (home / ".config/Code/User").mkdir(parents=True)
         if kit.name == "dagster":
             (home / ".dagster/.nux").mkdir(parents=True)
             (home / ".dagster/dagster.yaml").touch()

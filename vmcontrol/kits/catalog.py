@@ -34,6 +34,11 @@ class Kit:
         return bool(self.pypi or self.conda_forge)
 
     @property
+    def is_application(self) -> bool:
+        """The system has it, but only the desktops of tasks that name it get its launcher and settings."""
+        return self.by_prepare and not self.has_folder
+
+    @property
     def packages(self) -> list[str]:
         return sorted({*self.programs.values(), *self.also})
 
@@ -42,6 +47,11 @@ class Kit:
             package for name, package in self.programs.items() if not shutil.which(name, path=SYSTEM_PATH)
         )
         return sorted(set(absent))
+
+
+def _application(summary: str, programs: dict[str, str], megabytes: int, *also: str) -> Kit:
+    """One of the system's that `./run` leaves out."""
+    return Kit(summary, programs, also, by_prepare=True, megabytes=megabytes)
 
 
 _SCRIPT_TOOLS = {"curl": "curl", "git": "git", "jq": "jq", "unzip": "unzip"}
@@ -74,6 +84,19 @@ KITS = {
         ),
     ),
     "calc": Kit("LibreOffice Calc", {"localc": "libreoffice-calc"}, also=("libreoffice-gtk3",)),
+    "writer": _application("LibreOffice Writer", {"lowriter": "libreoffice-writer"}, 50, "libreoffice-gtk3"),
+    "impress": _application(
+        "LibreOffice Impress", {"loimpress": "libreoffice-impress"}, 30, "libreoffice-gtk3"
+    ),
+    "gimp": _application("GIMP", {"gimp": "gimp"}, 190),
+    "vlc": _application("VLC", {"vlc": "vlc"}, 130),
+    "thunderbird": _application("Thunderbird", {"thunderbird": "thunderbird"}, 310),
+    "utilities": _application(
+        "Small programs that OSWorld's tasks use: bc, file, killall, sar, xdg-mime, xsel and zip",
+        {name: name for name in ("bc", "file", "xsel", "zip")}
+        | {"killall": "psmisc", "sar": "sysstat", "xdg-mime": "xdg-utils"},
+        15,
+    ),
     "git": Kit("Git and patch", {"git": "git", "patch": "patch"}),
     "node": Kit("Node.js and npm", {"node": "nodejs", "npm": "npm"}),
     "python": Kit("pip for the system's Python", {"pip3": "python3-pip"}),

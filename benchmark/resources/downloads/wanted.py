@@ -4,7 +4,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from benchmark.resources.downloads.cache import cached
 from benchmark.taskfile.files import named_paths
 from benchmark.taskfile.spec import TaskError, TaskSpec
 
@@ -43,22 +42,3 @@ def named_by_getters(spec: TaskSpec, getter_type: str) -> list[tuple[str, str]]:
             with suppress(KeyError, TaskError):
                 named += named_paths(getter.parameters)
     return named
-
-
-def gold_for_downloads(spec: TaskSpec) -> dict[str, str]:
-    """The gold's blob for the URL of each start file that is compared with one. Empty unless that can pass."""
-    wanted = wanted_by(spec)
-    if not (wanted and spec.evaluator):
-        return {}
-    starts = {each.path: each.url for each in wanted if not each.is_gold}
-    stored, calls = cached(each.url for each in wanted), spec.evaluator.calls()
-    pairs = []
-    for _, result, expected, _ in calls:
-        if result and expected and (result.type, expected.type) == ("vm_file", "cloud_file"):
-            with suppress(LookupError, TaskError):
-                path, url = (named_paths(getter.parameters)[0][0] for getter in (result, expected))
-                pairs.append((starts[path], stored[url].blob))
-    if spec.evaluator.conj != "or" and len(pairs) < len(calls):
-        return {}
-    # Of several golds for one start file, the first stands.
-    return dict(reversed(pairs))

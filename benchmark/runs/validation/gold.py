@@ -1,12 +1,16 @@
 """Solving a task by putting its gold files where its checks look."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from benchmark.core import blobs
 from benchmark.episodes.lifecycle import sandbox_of
 from benchmark.models import Episode
-from benchmark.resources.downloads.wanted import gold_for_downloads
-from benchmark.taskfile.spec import TaskSpec
+from benchmark.resources.downloads.cache import cached
+from benchmark.resources.downloads.wanted import wanted_by
+from benchmark.runs.validation.states import absolute
+from benchmark.taskfile.files import named_paths
+from benchmark.taskfile.spec import Evaluator, TaskError, TaskSpec
 
 
 @dataclass
@@ -25,8 +29,8 @@ def gold_for(spec: TaskSpec, files: dict[str, str]) -> Gold | None:
     """None unless files alone can satisfy the evaluator."""
     if not spec.evaluator:
         return None
-    if downloaded := gold_for_downloads(spec):
-        return Gold(downloaded)
+    if downloaded := _from_downloads(spec, spec.evaluator):
+        return downloaded
     calls = spec.evaluator.calls()
     answers = [
         (str(result.parameters.get("path")), blob)
@@ -44,4 +48,30 @@ def gold_for(spec: TaskSpec, files: dict[str, str]) -> Gold | None:
             gold.start_files.setdefault(sources[path], blob)
         else:
             gold.results.setdefault(path, blob)
+    return gold
+
+
+def _from_downloads(spec: TaskSpec, evaluator: Evaluator) -> Gold | None:
+    if not (wanted := wanted_by(spec)):
+        return None
+    starts = {absolute(each.path): each.url for each in wanted if not each.is_gold}
+    stored, calls = cached(each.url for each in wanted), evaluator.calls()
+    answers = []
+    for _, result, expected, _ in calls:
+        if result and expected and (result.type, expected.type) == ("vm_file", "cloud_file"):
+            with suppress(LookupError, TaskError):
+                paths, urls = (
+                    [path for path, _ in named_paths(each.parameters)] for each in (result, expected)
+                )
+                answers.append([(path, stored[url].blob) for path, url in zip(paths, urls, strict=False)])
+    if not answers or (evaluator.conj != "or" and len(answers) < len(calls)):
+        return None
+    gold = Gold()
+    # Of several golds for one file, the first stands.
+    for (path, blob), *others in answers:
+        if absolute(path) in starts:
+            # The others are what the application makes of it, such as a sheet printed as CSV.
+            gold.start_files.setdefault(starts[absolute(path)], blob)
+        else:
+            gold.results = dict([(path, blob), *others]) | gold.results
     return gold

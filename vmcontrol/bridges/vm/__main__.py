@@ -95,6 +95,9 @@ class VmBridge(Bridge):
         if call == "accessibility.read":
             reply(peer, self._tree())
             return
+        if call == "outline.read":
+            reply(peer, self.server.accessibility(TREE_SECONDS))
+            return
         if call == "network.open_exits":
             self.server.execute("sh", "-c", GNOME_PROXY)
         # If the machine is gone the connection just closes, as any lost sandbox's does.

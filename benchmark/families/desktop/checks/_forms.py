@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from benchmark.checks._forms import Pattern
+from benchmark.families.desktop.checks._application_forms import APPLICATION_FORMS
 from benchmark.families.desktop.checks._table_forms import TableRules
 from benchmark.taskfile.forms import Form, Typed
 
@@ -71,6 +72,7 @@ class CellKind(Notebook):
 
 
 FORMS = {
+    **APPLICATION_FORMS,
     "are_jupyter_outputs_cleared": Form("Only these notebook cells have run", CellKind, CellIndexes),
     "check_gnome_favorite_apps": Form("GNOME's favourites are these", rules=Names),
     "check_json_keybindings": Form("VS Code has this key binding", rules=KeyBinding),

@@ -24,7 +24,7 @@ def check(result: Any, expected: Any, options: dict[str, Any]) -> Finding:
     if not isinstance(expected, list) or not expected or not all(map(_is_rule, expected)):
         raise EvaluatorError("The evaluator's rules must be a list of [kind, path, value].")
     rules = [(choose(KINDS, kind, "YAML rule"), path, value) for kind, path, value in expected]
-    document = read_result(result, _parse, "a YAML file")
+    document = read_result(result, parse_yaml, "a YAML file")
     parts = []
     for (words, test), path, value in rules:
         found, stumbles = _follow(document, path)
@@ -63,7 +63,7 @@ def _follow(node: Any, path: list[Any]) -> tuple[Any, bool]:
     return node, stumbles
 
 
-def _parse(data: bytes) -> Any:
+def parse_yaml(data: bytes) -> Any:
     if len(data) > MAX_BYTES:
         raise Unreadable(f"larger than {MAX_BYTES // MB} MB")
     try:

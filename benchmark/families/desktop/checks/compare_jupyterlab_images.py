@@ -1,17 +1,14 @@
 """At one width, the picture's green histogram correlates perfectly with the gold picture's."""
 
-import io
 from typing import Any
 
 import cv2
 import numpy as np
-from PIL import Image
 
 from benchmark.checks import Finding
 from benchmark.checks._findings import at, catching_wrong, show
-from benchmark.checks._reading import Unreadable, name_of, read_gold, read_result
-
-MAX_PIXELS = 50_000_000
+from benchmark.checks._reading import name_of, read_gold, read_result
+from benchmark.families.desktop.checks._pictures import parse_picture
 
 
 @catching_wrong
@@ -23,13 +20,7 @@ def check(result: Any, expected: Any, options: dict[str, Any]) -> Finding:
 
 
 def _green(data: bytes) -> np.ndarray:
-    try:
-        image = Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "WEBP", "BMP", "GIF"))
-        if image.width * image.height > MAX_PIXELS:
-            raise Unreadable(f"larger than {MAX_PIXELS:,} pixels")
-        return np.asarray(image.convert("RGB").getchannel("G"))
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-        raise Unreadable("not a readable picture") from error
+    return np.asarray(parse_picture(data).convert("RGB").getchannel("G"))
 
 
 def _histogram(green: np.ndarray, width: int) -> np.ndarray:

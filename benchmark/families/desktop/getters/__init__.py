@@ -1,0 +1,26 @@
+GROUPED = {
+    "_applications": (
+        "default_video_player",
+        "gimp_config_file",
+        "vlc_config",
+        "vlc_playing_info",
+        "vm_screen_size",
+        "vm_window_size",
+    ),
+    "_browser_profile": (
+        "bookmarks",
+        "chrome_font_size",
+        "cookie_data",
+        "data_delete_automacally",
+        "default_search_engine",
+        "enable_do_not_track",
+        "enable_enhanced_safety_browsing",
+        "enabled_experiments",
+        "find_installed_extension_name",
+        "find_unpacked_extension_path",
+        "history",
+        "new_startup_page",
+        "profile_name",
+    ),
+    "_tabs": ("active_url_from_accessTree", "open_tabs_info", "shortcuts_on_desktop"),
+}

@@ -16,7 +16,7 @@ from openpyxl.utils.datetime import to_excel
 from benchmark.checks import EvaluatorError, File, Finding
 from benchmark.checks._findings import Wrong, at, clip, counted, first_difference, same, show
 from benchmark.checks._reading import Unreadable, name_of, read_gold, read_result, required
-from benchmark.families.desktop.checks._table.archive import MAX_CELLS, vetted
+from benchmark.families.desktop.checks._archive import MAX_CELLS, vetted
 
 Rule = dict[str, Any]
 warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")

@@ -1,11 +1,14 @@
-"""Vetting an .xlsx file before openpyxl, which trusts what it reads, opens it."""
+"""Vetting an office file before a library, which trusts what it reads, opens it."""
 
 import io
 import zipfile
 import zlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from xml.etree.ElementTree import Element, ParseError
 from xml.parsers import expat
 
+from defusedxml.ElementTree import fromstring
 from openpyxl.utils import range_boundaries
 
 from benchmark.checks._reading import MB, Unreadable
@@ -18,8 +21,8 @@ MAX_CELLS = 2_000_000
 LAST_COLUMN, LAST_ROW = 16_384, 2**20
 
 
-def vetted(data: bytes) -> bytes:
-    """Returns the same workbook uncompressed, so that no later read can inflate beyond the limits."""
+def vetted(data: bytes, kind: str = "an .xlsx workbook") -> bytes:
+    """Returns the same archive uncompressed, so that no later read can inflate beyond the limits."""
     copy = io.BytesIO()
     census = _Census()
     try:
@@ -31,14 +34,43 @@ def vetted(data: bytes) -> bytes:
                 raise Unreadable(f"larger than {MAX_UNPACKED_BYTES // MB} MB once unpacked")
             for part in parts:
                 if part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                    raise Unreadable("compressed in a way that workbooks are not")
+                    raise Unreadable("compressed in a way that office files are not")
                 with source.open(part) as stream:
                     content = stream.read(part.file_size)
                 census.take(content)
                 target.writestr(part.filename, content)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, IndexError) as error:
-        raise Unreadable("not an .xlsx workbook" if data else "an empty file") from error
+        raise Unreadable(f"not {kind}" if data else "an empty file") from error
     return copy.getvalue()
+
+
+def members(data: bytes, kind: str) -> dict[str, bytes]:
+    with zipfile.ZipFile(io.BytesIO(vetted(data, kind))) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def parse_xml(data: bytes) -> Element:
+    try:
+        return fromstring(data)
+    except (ParseError, ValueError, LookupError) as error:
+        raise Unreadable("not XML") from error
+
+
+@contextmanager
+def reading(kind: str, *own_errors: type[Exception]) -> Iterator[None]:
+    """python-docx and python-pptx read a part only when asked, and a broken one raises any of these."""
+    try:
+        yield
+    except (
+        LookupError,
+        ValueError,
+        TypeError,
+        AttributeError,
+        SyntaxError,
+        RecursionError,
+        *own_errors,
+    ) as error:
+        raise Unreadable(f"not {kind}") from error
 
 
 class _Census:
