@@ -45,10 +45,10 @@ def read(timeout: float) -> dict[str, Any]:
         programs, unread = atspi.programs(timeout, deadline)
     except OSError:
         programs, unread = [], list(titles)
-    for pid, address, peer in programs:
+    for pid, address in programs:
         try:
             with closing(
-                BusConnection(address, min(time.monotonic() + timeout, deadline + timeout), peer)
+                BusConnection(address, min(time.monotonic() + timeout, deadline + timeout))
             ) as program:
                 rows += _program_rows(program, pid, layers)
         except (OSError, LookupError, TypeError, ValueError):

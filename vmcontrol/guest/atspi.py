@@ -5,7 +5,7 @@ import time
 from contextlib import closing
 from functools import lru_cache
 
-from .bus import DAEMON, BusConnection, Method, method
+from .bus import BusConnection, Method, method
 
 PREFIX = "org.a11y.atspi."
 ROOT, NULL = "/org/a11y/atspi/accessible/root", "/org/a11y/atspi/null"
@@ -51,19 +51,18 @@ def child_at(x: int, y: int) -> Method:
     return method(PREFIX + "Component", "GetAccessibleAtPoint", "iiu", x, y, ON_SCREEN)
 
 
-def programs(timeout: float, deadline: float) -> tuple[list[tuple[int, str, str]], list[int]]:
-    """Each program's process id, with the address and peer that reach it; and those that are silent."""
-    found, silent, shared = [], [], os.environ["AT_SPI_BUS_ADDRESS"]
-    with closing(BusConnection(shared, deadline, DAEMON)) as bus:
+def programs(timeout: float, deadline: float) -> tuple[list[tuple[int, str]], list[int]]:
+    """Each program's process id, with the address at which it answers directly; and those that are silent."""
+    daemon = "org.freedesktop.DBus"
+    found, silent = [], []
+    with closing(BusConnection(os.environ["AT_SPI_BUS_ADDRESS"], deadline)) as bus:
+        bus.call("/", method(daemon, "Hello"), daemon)
         for name, _ in bus.call(ROOT, CHILDREN, PREFIX + "Registry") or []:
             bus.deadline = min(time.monotonic() + timeout, deadline)
-            pid = bus.call("/", method(DAEMON, "GetConnectionUnixProcessID", "s", name))
+            pid = bus.call("/", method(daemon, "GetConnectionUnixProcessID", "s", name), daemon)
             try:
                 if address := bus.call(ROOT, DIRECT_ADDRESS, name):
-                    found.append((pid, address, ""))
-                elif pid:
-                    # Qt has no address of its own.
-                    found.append((pid, shared, name))
+                    found.append((pid, address))
             except TimeoutError:
                 silent.append(pid)
     return found, silent

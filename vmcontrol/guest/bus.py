@@ -13,7 +13,6 @@ from functools import cache
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-DAEMON = "org.freedesktop.DBus"
 CALL, RETURN = 1, 2
 PATH, INTERFACE, MEMBER, REPLY_SERIAL, DESTINATION, SIGNATURE = 1, 2, 3, 5, 6, 8
 HEAD = struct.Struct("<cBBBIII")
@@ -42,8 +41,7 @@ def method(interface: str, member: str, signature: str = "", *arguments: Any) ->
 class BusConnection:
     """To a bus, or straight to a program. Raises OSError if it is lost or silent until the deadline."""
 
-    def __init__(self, address: str, deadline: float, peer: str = "") -> None:
-        """With `peer`, the address is a bus, and calls go to the program of that name on it."""
+    def __init__(self, address: str, deadline: float) -> None:
         options = dict(option.split("=", 1) for option in address.removeprefix("unix:").split(","))
         self.deadline, self._serial, self._unread = deadline, 0, b""
         self._socket = socket.socket(socket.AF_UNIX)
@@ -54,9 +52,6 @@ class BusConnection:
             raise OSError("the bus refused the connection")
         self._socket.sendall(b"BEGIN\r\n")
         self._socket.setblocking(False)
-        self._peer = peer
-        if peer:
-            self.call("/", method(DAEMON, "Hello"), DAEMON)
 
     def close(self) -> None:
         self._socket.close()
@@ -66,7 +61,6 @@ class BusConnection:
 
     def call_all(self, calls: Sequence[tuple[str, Method]], to: str = "") -> list[Any]:
         """The first value of each reply, or None for an error."""
-        to = to or self._peer
         destination = _padded(_field(DESTINATION, "s", to)) if to else b""
         first, messages = self._serial + 1, []
         for serial, (path, what) in enumerate(calls, first):

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 MOUNTED = Path("/opt/kits")
@@ -11,7 +12,7 @@ ENVIRONMENT = {
     "dbt": {"DO_NOT_TRACK": "1"},
     # Tasks close its window by Ubuntu's name for the class, which Debian changes.
     "thunderbird": {"MOZ_APP_REMOTINGNAME": "thunderbird", "GNOME_ACCESSIBILITY": "1"},
-    "vlc": {"QT_LINUX_ACCESSIBILITY_ALWAYS_ON": "1"},
+    "locale": {"LOCPATH": "/tmp/locale:/usr/lib/locale", "LC_COLLATE": "en_US.UTF-8"},
 }
 _OWN, _SYSTEM = "~/.local/share/applications", "/usr/share/applications"
 LAUNCHERS = {
@@ -33,6 +34,9 @@ def furnish(home: Path) -> None:
                 panel.write(f"launcher_item_app = {LAUNCHERS[kit.name]}\n")
         if kit.name == "code":
             (home / ".config/Code/User").mkdir(parents=True)
+        if kit.name == "locale":
+            Path("/tmp/locale").mkdir()
+            subprocess.run(["localedef", "-i", "en_US", "-f", "UTF-8", "/tmp/locale/en_US.UTF-8"], check=True)
         if kit.name == "dagster":
             (home / ".dagster/.nux").mkdir(parents=True)
             (home / ".dagster/dagster.yaml").touch()

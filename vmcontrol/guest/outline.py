@@ -18,8 +18,8 @@ def read(timeout: float) -> list[list[Any]]:
     if silent:
         raise OSError("A program did not say what it shows.")
     rows: list[list[Any]] = []
-    for _, address, peer in programs:
-        with closing(BusConnection(address, deadline, peer)) as program:
+    for _, address in programs:
+        with closing(BusConnection(address, deadline)) as program:
             level, limit = [(-1, atspi.ROOT)], len(rows) + MAX_NODES
             for _ in range(MAX_DEPTH):
                 level = _add(program, level[: limit - len(rows)], rows)

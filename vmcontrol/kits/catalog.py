@@ -92,10 +92,13 @@ KITS = {
     "vlc": _application("VLC", {"vlc": "vlc"}, 130),
     "thunderbird": _application("Thunderbird", {"thunderbird": "thunderbird"}, 310),
     "utilities": _application(
-        "Small programs that OSWorld's tasks use: bc, file, killall, sar, xdg-mime, xsel and zip",
-        {name: name for name in ("bc", "file", "xsel", "zip")}
+        "Small programs that OSWorld's tasks use: bc, file, gnome-screenshot, killall, sar, xdg-mime, xsel and zip",
+        {name: name for name in ("bc", "file", "gnome-screenshot", "xsel", "zip")}
         | {"killall": "psmisc", "sar": "sysstat", "xdg-mime": "xdg-utils"},
         15,
+    ),
+    "locale": _application(
+        "American English as the order in which names are sorted", {"/usr/sbin/locale-gen": "locales"}, 16
     ),
     "git": Kit("Git and patch", {"git": "git", "patch": "patch"}),
     "node": Kit("Node.js and npm", {"node": "nodejs", "npm": "npm"}),

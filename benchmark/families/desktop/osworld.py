@@ -29,6 +29,8 @@ KITS = {
         ("gimp", _program("gimp")),
         ("vlc", _program("vlc"), _opens("mp4")),
         ("thunderbird", _program("thunderbird")),
+        # A listing that is compared whole is in the order of Ubuntu's locale.
+        ("locale", r'"exact_match".*"command": \["ls", ', r"\bls -R [^|]*>"),
         ("utilities", _program("killall", "xsel", "zip"), r"\bsysstat\b", "default_video_player"),
     )
 }
@@ -78,9 +80,11 @@ APPLICATION_KITS = {
     for app in apps
 }
 # Getters of what the browser keeps for itself. A task that has only these, or cannot be done, needs no web.
-OFFLINE_GETTERS = frozenset(
-    ["rule", "bookmarks", "chrome_font_size", "data_delete_automacally", "default_search_engine", "enable_do_not_track", "enable_enhanced_safety_browsing", "enabled_experiments", "find_unpacked_extension_path", "history", "new_startup_page", "profile_name"]
-)
+OFFLINE_GETTERS = {
+    *("rule", "bookmarks", "chrome_font_size", "data_delete_automacally", "default_search_engine"),
+    *("enable_do_not_track", "enable_enhanced_safety_browsing", "enabled_experiments", "history"),
+    *("find_unpacked_extension_path", "new_startup_page", "profile_name"),
+}
 # OSWorld waits a minute after the set-up. Here an episode waits for the window of each program that it launched.
 WINDOWS = {
     title: re.compile(pattern)
@@ -121,7 +125,7 @@ def adapted(document: dict[str, Any]) -> dict[str, Any]:
     apps = [str(app).lower() for app in _list(document.get("related_apps"))]
     kits = {kit for kit, sign in KITS.items() if sign.search(text)}
     kits |= {APPLICATION_KITS[app] for app in apps if app in APPLICATION_KITS}
-    if "zip" in str(document.get("instruction")).lower().split():
+    if {"zip", "screenshot"} & set(str(document.get("instruction")).lower().split()):
         kits.add("utilities")
     hosts = _hosts(document)
     needs = [need for need, sign in ABSENT.items() if sign.search(text)]

@@ -142,16 +142,16 @@ def check_textbox_on_leftside(result: Any, expected: Any, options: dict[str, Any
 
 @catching_wrong
 def check_triangle_position(result: Any, expected: Any, options: dict[str, Any]) -> Finding:
-    """OSWorld takes the second rarest colour for the triangle's."""
+    """The triangle has the commonest colour after the background's. OSWorld takes the second rarest."""
     pixels = np.asarray(picture(result).convert("RGBA"), np.uint8).view(">u4")[..., 0]
     colours, counts = np.unique(pixels, return_counts=True)
     if colours.size < 2:
         raise Wrong("a triangle", "a picture of one colour")
-    size = np.array(pixels.shape)
-    y, x = centre = np.argwhere(pixels == colours[np.argsort(counts)[1]]).mean(axis=0)
-    is_central = (np.abs(centre - size / 2) < MARGIN * size).all()
-    middle = f"near ({size[1] / 2:.0f}, {size[0] / 2:.0f})"
-    return Finding(float(is_central), middle, f"({x:.0f}, {y:.0f})", "Centre of the triangle")
+    size, by_count = np.array(pixels.shape), colours[np.argsort(counts)]
+    centres = [np.argwhere(pixels == by_count[rank]).mean(axis=0) for rank in (-2, 1)]
+    ours, published = (float((np.abs(centre - size / 2) < MARGIN * size).all()) for centre in centres)
+    wanted, found = (f"({x:.0f}, {y:.0f})" for y, x in (size / 2, centres[0]))
+    return Finding(ours, f"near {wanted}", found, "Centre of the triangle", published_score=published)
 
 
 @catching_wrong

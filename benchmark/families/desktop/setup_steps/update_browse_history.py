@@ -25,7 +25,8 @@ with sqlite3.connect(sys.argv[1]) as history:
         page = history.execute(
             "INSERT INTO urls (url, title, visit_count, last_visit_time) VALUES (?, ?, 1, ?)", (url, title, when)
         )
-        history.execute("INSERT INTO visits (url, visit_time, transition) VALUES (?, ?, ?)", (page.lastrowid, when, how))
+        visit = page.lastrowid, when, how
+        history.execute("INSERT INTO visits (url, visit_time, transition) VALUES (?, ?, ?)", visit)
 ' "$history"
 """
 

@@ -14,14 +14,20 @@ import types
 from pathlib import Path
 from unittest.mock import MagicMock
 
+import tldextract
+
 checkout, cases = map(Path, sys.argv[1:])
 logging.disable()
 for package in ("", ".evaluators", ".evaluators.metrics", ".evaluators.getters"):
     module = sys.modules[f"desktop_env{package}"] = types.ModuleType(f"desktop_env{package}")
     module.__path__ = [str(checkout / module.__name__.replace(".", "/"))]
-sys.modules.update(dict.fromkeys(("borb", "borb.pdf", "imagehash"), MagicMock()))
+unused = ("borb", "borb.pdf", "easyocr", "librosa", "fastdtw", "acoustid", "mutagen", "mutagen.easyid3")
+sys.modules.update(dict.fromkeys(unused, MagicMock()))
+# It would fetch a newer list of domains.
+tldextract.extract = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None)
 functions = {}
-for name in ("chrome", "pdf", "basic_os", "general", "vscode", "table"):
+applications = ("docs", "slides", "gimp", "vlc", "thunderbird", "others")
+for name in ("chrome", "pdf", "basic_os", "general", "vscode", "table", *applications):
     functions |= vars(importlib.import_module(f"desktop_env.evaluators.metrics.{name}"))
 misc = importlib.import_module("desktop_env.evaluators.getters.misc")
 
@@ -39,4 +45,4 @@ for func, arguments, options in json.loads(cases.read_text()):
             answers.append(functions[func](*arguments, **options))
     except Exception:  # noqa: BLE001 - upstream leaves such an episode without a score
         answers.append(None)
-print(json.dumps(answers))
+print(json.dumps(answers, default=float))
