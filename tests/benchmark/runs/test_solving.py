@@ -51,7 +51,7 @@ def test_taking_a_task_twice_gives_one_episode_and_work_is_not_dropped_for_anoth
 
 
 def test_the_next_task_is_one_that_runs_and_that_fewest_people_have_done(users):
-    make_task("a-cannot-run", kits=["gimp"])
+    make_task("a-cannot-run", kits=["krita"])
     popular, fresh = make_task("b-popular"), make_task("c-fresh", counterpart="d-twin")
     make_task("d-twin", counterpart="c-fresh", tags=["verbose"])
     make_episode(popular, make_run(popular.suite, kind="person", user=users.other))

@@ -145,9 +145,9 @@ def test_an_unknown_relative_time_is_the_tasks_fault():
     ("step", "parameters", "derived"),
     [
         ("launch", {"command": ["code", "a.py"]}, ["code"]),
-        ("launch", {"command": "VLC_VERBOSE=-1 vlc a.mp3"}, ["VLC"]),
+        ("launch", {"command": "VLC_VERBOSE=-1 vlc a.mp3"}, ["vlc"]),
         ("execute", {"command": "export A=1\ngsettings set org.gnome.shell a b"}, ["GNOME and its settings"]),
-        ("open", {"path": "/home/user/a.pptx"}, ["LibreOffice Impress"]),
+        ("open", {"path": "/home/user/a.pdf"}, ["a PDF viewer"]),
         ("chrome_open_tabs", {"urls_to_open": ["https://Shop.example/a", "about:blank"]}, ["shop.example"]),
         ("execute", {"command": "mkdir code gimp; echo password | sudo -S mkdir ~/vlc"}, []),
     ],

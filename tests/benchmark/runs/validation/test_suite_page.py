@@ -32,7 +32,7 @@ def suite():
     validated("edited", "valid", "failed")
     make_task("edited", instruction="Something else.")
     make_task("shop", sites=["SHOP"], needs=[{"kind": "account", "text": "an account with Example"}])
-    make_task("forum", sites=["FORUM"], kits=["gimp"])
+    make_task("forum", sites=["FORUM"], kits=["krita"])
     evaluator = {"func": "smell", "result": {"type": "nose"}}
     return make_task("odd", config=[{"type": "dance"}], evaluator=evaluator).suite
 
