@@ -28,6 +28,7 @@ class Box(NamedTuple):
 
 @dataclass(frozen=True)
 class TextRun:
+    text: str
     font: str | None
     size: float | None
     bold: bool
@@ -150,15 +151,16 @@ def _paragraphs(holder: Any) -> list[Paragraph]:
             each.text,
             each.alignment.name.lower() if each.alignment else "left",
             each.level,
-            [_run(run.font) for run in each.runs],
+            [_run(run.text, run.font) for run in each.runs],
         )
         for each in holder.text_frame.paragraphs
     ]
 
 
-def _run(font: Any) -> TextRun:
+def _run(text: str, font: Any) -> TextRun:
     colour = getattr(font.color, "rgb", None)
     return TextRun(
+        text,
         font.name,
         font.size and font.size.pt,
         bool(font.bold),

@@ -1,7 +1,7 @@
 """The presentation has the gold's slides, shapes, text and formats. Options turn each comparison on or off."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import isclose
 from typing import Any, TypeVar
 
@@ -33,6 +33,8 @@ RUN_OPTIONS = {
 }
 # The options for moved shapes were each written for one task of OSWorld's, whose texts and slides they name.
 MOVED_TITLE, RESIZED_TEXT = "Product Comparison", "Elaborate on what you want to discuss."
+# LibreOffice moves a shape by a hundredth of a millimetre or two each time that it saves.
+DRIFT = PER_CENTIMETRE / 100
 
 
 @catching_wrong
@@ -40,10 +42,15 @@ def check(result: Any, expected: Any, options: dict[str, Any]) -> Finding:
     wanted, found, rules = gold_deck(expected).slides, deck(result).slides, Slides.model_validate(options)
     if rules.examine_number_of_slides and len(wanted) != len(found):
         raise Wrong(counted(len(wanted), "slide"), counted(len(found), "slide"), name_of(result))
-    for number, pair in enumerate(zip(wanted, found, strict=False), 1):
-        if difference := next(filter(None, _Comparison(rules, number).slide(*pair)), None):
-            return difference
-    return same(counted(len(wanted), "slide"), name_of(result))
+
+    @catching_wrong
+    def compare(*, as_published: bool) -> Finding:
+        for number, pair in enumerate(zip(wanted, found, strict=False), 1):
+            if difference := next(filter(None, _Comparison(rules, number, as_published).slide(*pair)), None):
+                return difference
+        return same(counted(len(wanted), "slide"), name_of(result))
+
+    return replace(compare(as_published=False), published_score=compare(as_published=True).score)
 
 
 def _pairs(wanted: Sequence[T], found: Sequence[T], noun: str, place: str) -> Iterator[tuple[T, T, str]]:
@@ -61,6 +68,7 @@ def _length(value: int | None) -> str:
 class _Comparison:
     rules: Slides
     number: int
+    as_published: bool
 
     def slide(self, wanted: Slide, found: Slide) -> Differences:
         rules, place = self.rules, f"Slide {self.number}"
@@ -82,13 +90,14 @@ class _Comparison:
                 yield from self._text(gold, ours, where, with_formats=False)
 
     def _geometry(self, wanted: Shape, found: Shape, place: str) -> Differences:
-        rules = self.rules
+        rules, drift = self.rules, 0 if self.as_published else DRIFT
 
         def near(*sides: str) -> Differences:
             for side in sides or Box._fields:
                 gold, ours = getattr(wanted.box, side), getattr(found.box, side)
-                if gold != ours and not (
-                    gold and ours and isclose(gold, ours, rel_tol=rules.approximately_tolerance)
+                if gold != ours and (
+                    None in (gold, ours)
+                    or not isclose(gold, ours, rel_tol=rules.approximately_tolerance, abs_tol=drift)
                 ):
                     yield Finding(0, _length(gold), _length(ours), at(place, side))
 
@@ -127,7 +136,7 @@ class _Comparison:
         for row in _pairs(wanted.rows, found.rows, "row", place):
             for gold, ours, where in _pairs(row[0], row[1], "cell", row[2]):
                 for paragraphs in _pairs(gold, ours, "paragraph", where):
-                    yield from _runs(*paragraphs, names)
+                    yield from self._runs(*paragraphs, names)
 
     def _text(self, wanted: Shape, found: Shape, place: str, *, with_formats: bool) -> Differences:
         if wanted.paragraphs is None or found.paragraphs is None:
@@ -145,15 +154,18 @@ class _Comparison:
                     if rules.examine_indent
                     else None
                 )
-                yield from _runs(
+                yield from self._runs(
                     gold, ours, where, [name for name, on in RUN_OPTIONS.items() if getattr(rules, on)]
                 )
 
-
-def _runs(wanted: Paragraph, found: Paragraph, place: str, names: list[str]) -> Differences:
-    for gold, ours, where in _pairs(wanted.runs, found.runs, "run", place):
-        for name in names:
-            values = getattr(gold, name), getattr(ours, name)
-            # A colour that is inherited, or the theme's, may be any.
-            if name != "colour" or all(values):
-                yield first_difference(*values, at(where, name))
+    def _runs(self, wanted: Paragraph, found: Paragraph, place: str, names: list[str]) -> Differences:
+        runs, noun = [wanted.runs, found.runs], "run"
+        # LibreOffice can split a run where nothing about it changes, which OSWorld takes for a difference.
+        if not self.as_published and len(wanted.runs) != len(found.runs) and wanted.text == found.text:
+            runs, noun = [[run for run in side for _ in run.text] for side in runs], "character"
+        for gold, ours, where in _pairs(runs[0], runs[1], noun, place):
+            for name in names:
+                values = getattr(gold, name), getattr(ours, name)
+                # A colour that is inherited, or the theme's, may be any.
+                if name != "colour" or all(values):
+                    yield first_difference(*values, at(where, name))

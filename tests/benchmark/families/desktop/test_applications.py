@@ -99,6 +99,22 @@ def test_a_presentation_names_the_first_shape_that_differs():
     assert judge("compare_pptx_files", slides("Coffee"), slides(), examine_shape=False).score == 0
 
 
+def test_what_libreoffice_changes_by_saving_is_no_difference():
+    def split(made, box, bold=False):
+        run = box.text_frame.paragraphs[0].add_run()
+        run.text, run.font.bold = "a", bold
+
+    def width(emu):
+        return slides(edit=lambda made, box: setattr(box, "width", emu))
+
+    for result, gold in ((slides("Te", split), slides()), (width(1800), width(2160))):
+        finding = judge("compare_pptx_files", result, gold)
+        assert (finding.score, finding.as_published) == (1, 0)
+    assert (
+        judge("compare_pptx_files", slides("Te", lambda *made: split(*made, bold=True)), slides()).score == 0
+    )
+
+
 @pytest.mark.parametrize(
     ("func", "good"), [("compare_docx_tables", document), ("compare_pptx_files", slides)]
 )
