@@ -87,7 +87,9 @@ def test_each_hash_follows_only_its_own_part(db):
 
 def test_a_task_names_everything_that_it_lacks(db):
     evaluator = {"func": "compare_smells", "result": {"type": "nose"}}
-    task = make_task(kits=["krita"], config=[{"type": "teleport"}, *copies("a/data.csv")], evaluator=evaluator)
+    task = make_task(
+        kits=["krita"], config=[{"type": "teleport"}, *copies("a/data.csv")], evaluator=evaluator
+    )
     said = "; ".join(lacks(task.current))
     assert all(name in said for name in ("krita", "teleport", "nose", "compare_smells", "data.csv"))
     assert lacks(make_task("plain").current) == []
