@@ -12,6 +12,7 @@ import click
 import pytest
 
 from deskcheck.commands import COMMANDS
+from tests import glossary
 from tests.support import ROOT
 from vmcontrol.plumbing.environment import VARIABLES
 
@@ -56,6 +57,13 @@ def test_commands_and_json_are_understood(page):
             # Flags and the number of arguments; the examples' files do not exist.
             _, left_over, _ = command.make_parser(click.Context(command)).parse_args(words)
             assert not left_over, line
+
+
+def test_the_glossary_holds_the_definitions_that_the_pages_show():
+    assert glossary.PAGE.read_text() == glossary.page(), "Run `python -m tests.glossary`."
+    templates = "".join(file.read_text() for file in (ROOT / "templates").rglob("*.html"))
+    used = set(re.findall(r'{% term "([^"]+)"', templates))
+    assert used <= {term for terms in glossary.SECTIONS.values() for term in terms}
 
 
 def test_every_setting_command_and_page_is_named():

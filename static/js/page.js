@@ -3,6 +3,7 @@
 import { $, $$, toast } from "./dom.js";
 import { bind } from "./keys.js";
 import { follow } from "./server.js";
+import "./terms.js";
 
 const CLICKS = {
   "data-theme-switch"() {

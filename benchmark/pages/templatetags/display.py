@@ -12,6 +12,7 @@ from django.utils.html import format_html
 
 from benchmark.core import blobs
 from benchmark.family import family_packages
+from benchmark.pages.glossary import MEANINGS, TRUST_WORDS, VALIDATION_WORDS
 
 register = template.Library()
 
@@ -55,10 +56,34 @@ def family_parts(page: str) -> list[str]:
     return parts
 
 
+@register.simple_tag
+def explained(words: str, meaning: str) -> str:
+    """Words that show their meaning on hover, focus or tap, through `static/js/terms.js`."""
+    return format_html('<span class="term" tabindex="0" aria-description="{}">{}</span>', meaning, words)
+
+
+@register.simple_tag
+def term(name: str, words: str = "") -> str:
+    """A word of the glossary, shown as `words` if those are given."""
+    return explained(words or name, MEANINGS[name])
+
+
 @register.filter
-def badge(state: str) -> str:
+def badge(state: str, words: str = "") -> str:
     """An outcome or a status, with a shape as well as a colour."""
-    return format_html('<span class="badge" data-state="{}">{}</span>', state, state) if state else MISSING
+    if not state:
+        return MISSING
+    return format_html('<span class="badge" data-state="{}">{}</span>', state, words or state)
+
+
+@register.filter
+def validation_badge(state: str) -> str:
+    return badge(state, VALIDATION_WORDS.get(state, ""))
+
+
+@register.filter
+def trust_badge(state: str) -> str:
+    return badge(state, TRUST_WORDS.get(state, ""))
 
 
 @register.filter
