@@ -147,6 +147,10 @@ class Family:
         """Those of Deskcheck's extras without which this task cannot be judged."""
         return []
 
+    def only_reads(self, spec: "TaskSpec") -> bool:
+        """Whether a task that does not say so itself can be taken to leave its sites unchanged."""
+        return False
+
     def blank_folders(self, spec: "TaskSpec") -> list[str]:
         """Folders of the task's own image that the solver finds empty and writable."""
         return []

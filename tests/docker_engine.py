@@ -82,7 +82,7 @@ def hollow_image(client, name, kits=("base",), contents=None):
     client.api.import_image_from_data(packed.getvalue(), repository=name, changes=[label])
 
 
-def debian_image(client, name):
+def debian_image(client, name, packages=()):
     """Debian 12 from this machine's own apt sources, trusting the authorities that this machine does."""
     if not shutil.which("mmdebstrap"):
         pytest.skip("needs mmdebstrap")
@@ -91,7 +91,12 @@ def debian_image(client, name):
         pytest.skip("needs Debian 12's apt sources")
     trust = "/usr/local/share/ca-certificates"
     with tempfile.TemporaryDirectory() as folder:
-        command = ["mmdebstrap", "--quiet", "--variant=apt", "--include=ca-certificates"]
+        command = [
+            "mmdebstrap",
+            "--quiet",
+            "--variant=apt",
+            f"--include={','.join(['ca-certificates', *packages])}",
+        ]
         command += ["--dpkgopt=force-unsafe-io", f"--customize-hook=sync-in {trust} {trust}"]
         command += ['--customize-hook=chroot "$1" update-ca-certificates']
         subprocess.run([*command, "bookworm", f"{folder}/root.tar", mirrors[0]], check=True)

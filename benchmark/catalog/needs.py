@@ -8,13 +8,14 @@ from benchmark.checks import CHECKS
 from benchmark.family import Lack, families
 from benchmark.getters import GETTERS
 from benchmark.models import Task, TaskVersion
-from benchmark.resources.connections.provision import provision_for, wanted_by
+from benchmark.resources.connections.provision import Provision, provision_for, wanted_by
 from benchmark.resources.downloads import wanted as downloads
 from benchmark.resources.downloads.cache import cached
 from benchmark.setup_steps import SETUP_STEPS
 from benchmark.taskfile.spec import TaskSpec
 from vmcontrol import extras
 from vmcontrol.cluster import hosts
+from vmcontrol.containers import archives, engine, images
 
 
 class Need(NamedTuple):
@@ -55,18 +56,22 @@ class _Survey:
         self._backend = backend
         self._place = cache(_place)
         self._downloaded = cached(each.url for spec in specs for each in downloads.wanted_by(spec))
-        self._unset: dict[object, list[tuple[str, str]]] = {}
+        self._provisions: dict[object, Provision] = {}
+        self._site_image = cache(_site_image)
 
     def needs(self, version: TaskVersion, spec: TaskSpec, suite_id: int) -> list[Need]:
         files = sorted((spec.environment_files() | spec.evaluator_files()) - set(version.files))
-        if (settings_key := (suite_id, *wanted_by(spec))) not in self._unset:
-            self._unset[settings_key] = provision_for(suite_id, spec).missing
+        if (settings_key := (suite_id, *wanted_by(spec))) not in self._provisions:
+            self._provisions[settings_key] = provision_for(suite_id, spec)
+        provision = self._provisions[settings_key]
         absent = (each for each in downloads.wanted_by(spec) if each.url not in self._downloaded)
         backend = spec.backend or self._backend
         missing = [
             *([APPROVAL] if version.document.get("draft") else []),
             *_stated(spec, backend),
-            *(Need(Lack(kind), f"the {kind} {name}") for kind, name in self._unset[settings_key]),
+            *(Need(Lack(kind), f"the {kind} {name}") for kind, name in provision.missing),
+            *(need for image in provision.copies.values() for need in self._site_image(image.name)),
+            *_engine_images(spec),
             *_or_another_way(self._place(backend, *spec.host_kits()), version),
             *_unknown_types(spec),
             *_extras(spec),
@@ -81,6 +86,25 @@ def _place(name: str, *kits: str) -> list[Need]:
     missing, of_the_backend = hosts.lacks(name, kits), hosts.lacks(name, ())
     backend_kind = Lack.CONTAINER if name == "docker" else Lack.BACKEND
     return [Need(backend_kind if text in of_the_backend else Lack.KIT, text) for text in missing]
+
+
+def _site_image(name: str) -> list[Need]:
+    """A web process cannot see its workers' engines. There, a start that fails says why."""
+    if not hosts.runs_sandboxes():
+        return []
+    if problem := engine.problem():
+        return [Need(Lack.CONTAINER, f"a Docker engine for the copies of its sites ({problem.rstrip('.')})")]
+    return [] if images.is_here(name) else [_image(name)]
+
+
+def _engine_images(spec: TaskSpec) -> list[Need]:
+    return [
+        _image(name) for name in spec.engine_images if hosts.runs_sandboxes() and not archives.is_saved(name)
+    ]
+
+
+def _image(name: str) -> Need:
+    return Need(Lack.DOWNLOAD, f"the image {name} (deskcheck prepare SUITE)")
 
 
 def _or_another_way(missing: list[Need], version: TaskVersion) -> list[Need]:

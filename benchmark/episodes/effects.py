@@ -3,6 +3,7 @@
 import time
 from dataclasses import dataclass, field
 
+from benchmark.episodes.uploading import UPLOADS, upload
 from benchmark.family import Confinement, confinement_of
 from benchmark.models import Episode
 from benchmark.tools import ToolResult, call_tool, tools_for
@@ -94,10 +95,13 @@ def _require_more_turn(episode: Episode, deadline: float) -> None:
 
 
 def _use_tool(episode: Episode, sandbox: Sandbox, action: Action, scale: Scale) -> ToolResult:
-    """Two calls of Anthropic's computer tool read the screen, and need the run's coordinates."""
+    """Uploads, and two calls of Anthropic's computer tool, need the run's coordinates."""
     if action.name == "cursor_position":
         x, y = Scale(scale.screen, scale.space).to_screen(*sandbox.call("pointer.position"))
         return ToolResult(f"X={x},Y={y}")
+    if action.name in UPLOADS and action.name not in tools_for(episode):
+        upload(episode, sandbox, action, scale)
+        return ToolResult("")
     if action.name != "zoom":
         return call_tool(episode, sandbox, action.name, action.arguments)
     match action.arguments.get("region"):

@@ -9,23 +9,29 @@ from benchmark.resources.connections.provision import provision_for
 from benchmark.resources.connections.secrets import Secrets
 from benchmark.setup_steps import run_step
 from benchmark.taskfile.spec import SetupStep
-from vmcontrol.backends import Blueprint
+from vmcontrol.backends import Blueprint, WantedSite
+from vmcontrol.jail.routes import Routes
 from vmcontrol.sandbox import Sandbox
 
 
 def blueprint_for(episode: Episode) -> Blueprint:
     spec = episode.spec
-    hosts = provision_for(episode.task.suite_id, spec).hosts
+    provision = provision_for(episode.task.suite_id, spec)
+    only_reads = (
+        any(each.only_reads(spec) for each in families()) if spec.read_only is None else spec.read_only
+    )
     blank = [folder for family in families() for folder in family.blank_folders(spec)]
     files = episode.version.files if episode.version else {}
     shown = [folder for family in families() for folder in family.shown_folders(spec, files)]
     return Blueprint(
         spec.screen,
         kits=spec.required_kits(),
-        hosts=hosts,
+        hosts=provision.hosts,
         image=spec.container_image,
         blank=blank,
         shown=shown,
+        engine_images=spec.engine_images,
+        sites=[WantedSite(host, image, only_reads) for host, image in provision.copies.items()],
     )
 
 
@@ -56,6 +62,7 @@ def set_up(episode: Episode, sandbox: Sandbox, replaced_files: dict[str, str] | 
         run_step(context, step)
     starting = Episode.objects.filter(pk=episode.pk, status=Episode.Status.STARTING)
     check_start(sandbox, episode.spec.start, starting.exists)
+    Routes(sandbox.control.parent).watch_for_writes()
 
 
 def _progress(step: SetupStep) -> str:

@@ -139,6 +139,10 @@ class TaskSpec(BaseModel):
     hosts: list[str] = Field([], description="Hosts that it may reach, once the suite's settings allow them.")
     backend: str = Field("", description="The backend that it needs, if not the run's own.")
     container_image: str = Field("", description="Its own image, for the `docker` backend.")
+    engine_images: list[str] = Field(
+        [], description="Images that the desktop's own container engine starts with."
+    )
+    read_only: bool | None = Field(None, description="It changes no site, so it may share a site's copy.")
     screen: tuple[ScreenSide, ScreenSide] = (1920, 1080)
     touch: bool = Field(False, description="The screen is a phone's: people tap, swipe, go back and home.")
     parameters: dict[str, Parameter] = Field({}, description="Drawn by the seed; they fill `{{name}}`.")
@@ -175,7 +179,7 @@ class TaskSpec(BaseModel):
         implied = (
             kit for kit, endings in OPENED_BY.items() if any(path.endswith(endings) for path in opened)
         )
-        return sorted({"base", *self.kits, *implied})
+        return sorted({"base", *self.kits, *["docker"] * bool(self.engine_images), *implied})
 
     def host_kits(self) -> list[str]:
         """Those that its host must have. A task's own image gets its kits on first use."""

@@ -20,7 +20,12 @@ from deskcheck.data import prepare_data
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 # How each kind of step reads when it went well, and when it did not
-STATES = {"kit": ("installed", "missing"), "download": ("stored", "missing"), "task": ("ready", "not ready")}
+STATES = {
+    "kit": ("installed", "missing"),
+    "image": ("stored", "missing"),
+    "download": ("stored", "missing"),
+    "task": ("ready", "not ready"),
+}
 REASONS_SHOWN = 10
 
 

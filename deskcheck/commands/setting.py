@@ -23,15 +23,15 @@ from vmcontrol.plumbing.text import decode
 def command(
     suite_name: str, kind: str | None, name: str | None, address: str | None, remove: bool, as_json: bool
 ) -> None:
-    """List or set the sites, secrets and hosts that a suite's tasks name.
+    """List or set the sites, secrets and hosts that a suite's tasks name, and the sites' images.
 
     A secret's value is read from standard input, which keeps it out of the shell's history.
     """
     if (kind or remove) and not name:
         raise click.UsageError("Give the setting's kind and name.")
-    if bool(address) != (kind == Setting.Kind.SITE and not remove):
+    if bool(address) != (kind in (Setting.Kind.SITE, Setting.Kind.IMAGE) and not remove):
         raise click.UsageError(
-            "A site, and only a site, takes an address. A secret comes from standard input."
+            "A site takes an address, and an image takes an image's name. A secret comes from standard input."
         )
     prepare_data()
     suite = find_suite(suite_name)

@@ -19,7 +19,7 @@ from deskcheck.server import address, health, keeper, parts
 from deskcheck.server.network import Gateway, answers, url_of
 from deskcheck.server.supervisor import Supervisor
 from vmcontrol import owners
-from vmcontrol.cluster import leases
+from vmcontrol.cluster import leases, site_pool
 from vmcontrol.cluster.certificates import make_certificate
 from vmcontrol.errors import DeskcheckError
 from vmcontrol.models import Host, Lease
@@ -123,6 +123,8 @@ class Worker:
             # Others will end the episodes, but nobody else can end the sandboxes.
             leases.stop_all()
             raise
+        finally:
+            site_pool.discard_unused()
 
 
 def run(*, web: Web | None = None, worker: Worker | None = None, demo: bool = False) -> None:

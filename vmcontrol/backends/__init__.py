@@ -7,10 +7,21 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from vmcontrol.containers.site_copy import SiteImage
 from vmcontrol.errors import SandboxError
 from vmcontrol.plugins import Registry
 from vmcontrol.runtime import Runtime
 from vmcontrol.sandbox import Sandbox
+
+
+@dataclass(frozen=True)
+class WantedSite:
+    """A copy of a site's image, which the sandbox finds at `host`, written as `host:port`."""
+
+    host: str
+    image: SiteImage
+    # With other sandboxes that only read it
+    is_shared: bool = False
 
 
 @dataclass(frozen=True)
@@ -29,6 +40,10 @@ class Blueprint:
     blank: Sequence[str] = ()
     # More of the host's folders, and where the guest sees each, read-only. Only the local backend has them.
     shown: Sequence[tuple[Path, str]] = ()
+    # What the desktop's own container engine starts with
+    engine_images: Sequence[str] = ()
+    # They are lent with the sandbox's lease, so a backend need not know of them.
+    sites: Sequence[WantedSite] = ()
 
 
 class SandboxBackend(ABC):

@@ -14,7 +14,7 @@ from vmcontrol.backends._handoff import GUEST_FOLDER, START_TIMEOUT, guest_comma
 from vmcontrol.containers import container, engine, images
 from vmcontrol.errors import SandboxError
 from vmcontrol.jail.staging import staged_guest
-from vmcontrol.kits import GUEST_KITS, KITS, kit_folder, kit_problem
+from vmcontrol.kits import ENGINE, GUEST_KITS, KITS, kit_folder, kit_problem
 from vmcontrol.sandbox import Sandbox
 
 if TYPE_CHECKING:
@@ -31,6 +31,8 @@ class Backend(SandboxBackend):
         return engine.problem()
 
     def kit_problem(self, kit: str) -> str | None:
+        if kit == ENGINE:
+            return "the local backend, because a container cannot hold an engine of its own"
         if kit not in KITS:
             return kit_problem(kit)
         if kit in _shared_kits(settings.DOCKER_IMAGE, engine.moment()):

@@ -6,9 +6,12 @@ from django.conf import settings
 
 from vmcontrol import owners
 from vmcontrol.backends import BACKENDS, Blueprint
+from vmcontrol.cluster import site_pool
 from vmcontrol.cluster.hosts import backend_here
 from vmcontrol.cluster.remote import RemoteSandbox, Route
+from vmcontrol.containers.site_copy import socket_in
 from vmcontrol.jail import egress
+from vmcontrol.jail.routes import Routes
 from vmcontrol.models import Host, Lease
 from vmcontrol.sandbox import Sandbox
 
@@ -17,8 +20,13 @@ def start(lease: Lease, blueprint: Blueprint) -> Sandbox:
     """On the lease's own host."""
     background = lease.priority == Lease.Priority.BACKGROUND
     blueprint = replace(blueprint, low_priority=background, hidden=[settings.HOME])
+    copies = {site: site_pool.lend(site, lease.name) for site in blueprint.sites}
     sandbox = backend_here(lease.backend).start(lease.name, blueprint)
     (settings.RUNTIME.sandboxes / lease.name / "token").write_text(lease.gateway_token)
+    for site, copy in copies.items():
+        site_pool.await_ready(site, copy)
+    if copies:
+        Routes(sandbox.control.parent).store({site.host: socket_in(copy) for site, copy in copies.items()})
     if blueprint.hosts:
         egress.start(sandbox, blueprint.hosts)
     return sandbox
@@ -49,6 +57,7 @@ def release(lease: Lease) -> bool:
     if lease.is_here:
         if lease.backend in BACKENDS:
             backend_here(lease.backend).stop(lease.name)
+        site_pool.take_back(lease.name)
     elif lease.slot is not None and Host.objects.filter(pk=lease.host, lost=False).exists():
         return False
     Lease.objects.filter(pk=lease.pk).delete()
@@ -71,6 +80,7 @@ def reap() -> None:
         found = backend.names()
         for name in found - set(Lease.objects.filter(name__in=found).values_list("name", flat=True)):
             backend.stop(name)
+    site_pool.reap(lambda: set(Lease.objects.values_list("name", flat=True)))
 
 
 def stop_all() -> None:
@@ -78,3 +88,4 @@ def stop_all() -> None:
     for backend in map(backend_here, BACKENDS.names()):
         for name in backend.names():
             backend.stop(name)
+            site_pool.take_back(name)

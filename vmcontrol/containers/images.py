@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from django.conf import settings
 
 import vmcontrol
+from vmcontrol.containers import engine
 from vmcontrol.errors import SandboxError
 from vmcontrol.kits import KITS, kit_folder
 from vmcontrol.plumbing.files import file_lock
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from docker.models.images import Image
 
 DEFAULT_BASE = "debian:12-slim"
+IMAGE_NAME = re.compile(r"[A-Za-z0-9][\w./:@-]{0,400}", re.ASCII)
 KITS_LABEL = "deskcheck.kits"
 KITS_FOLDER = "/opt/deskcheck-kits"
 # Ubuntu, on which most tasks' images are built, has no such Chromium, and a suite may have hundreds of images.
@@ -43,6 +45,13 @@ def find(client: "DockerClient", name: str) -> "Image | None":
     return None
 
 
+def is_here(name: str) -> bool:
+    """False, too, with no engine."""
+    with suppress(SandboxError), engine.connected(engine.QUICK_SECONDS) as client:
+        return find(client, name) is not None
+    return False
+
+
 def fetch(client: "DockerClient", name: str) -> "Image":
     """Pulled, if the engine does not have it."""
     from docker.errors import APIError
@@ -57,7 +66,7 @@ def fetch(client: "DockerClient", name: str) -> "Image":
 
 def _checked(name: str) -> str:
     """It goes into the engine's addresses, and into a Dockerfile."""
-    if not re.fullmatch(r"[A-Za-z0-9][\w./:@-]{0,400}", name, re.ASCII) or ".." in name:
+    if not IMAGE_NAME.fullmatch(name) or ".." in name:
         raise SandboxError(f"{name[:100]!r} is not the name of an image.")
     return name
 

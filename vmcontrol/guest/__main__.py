@@ -8,7 +8,7 @@ import time
 from importlib import import_module
 from pathlib import Path
 
-from . import desktop, forwarding, protocol, warden
+from . import desktop, engine, forwarding, protocol, warden
 
 
 class CallHandler(socketserver.BaseRequestHandler):
@@ -46,6 +46,8 @@ class CallServer(socketserver.ThreadingUnixStreamServer):
 
 
 def main(sockets: str, geometry: str, limits: str) -> None:
+    if engine.is_wanted():
+        engine.start(sockets)
     desktop.start(f"{sockets}/vnc.sock", geometry)
     warden.require_room(limits)
     with CallServer(f"{sockets}/control.sock", CallHandler) as server:

@@ -70,7 +70,7 @@ def _furnish_home() -> None:
     kits.copy_dotfiles(Path(__file__).parent / "home", home)
     kits.furnish(home)
     for folder in ("Desktop", "Documents", "Downloads", "projects"):
-        (home / folder).mkdir()
+        (home / folder).mkdir(exist_ok=True)
     # One empty entry. With none, pyautogui prints a warning into the output that checks read.
     (home / ".Xauthority").write_bytes(bytes(10))
     Path(ENVIRONMENT["XDG_RUNTIME_DIR"]).mkdir(mode=0o700)

@@ -45,16 +45,26 @@ class DevToolsConnection:
 
     def ask(self, method: str, **parameters: Any) -> Message:
         """The reply, which has a `result` or an `error`. What comes before it is kept in `events`."""
+        self._send({"method": method, "params": parameters})
+        while (message := self._receive()).get("id") != self.sent:
+            self.events.append(message)
+        return message
+
+    def tell(self, session: str, method: str, **parameters: Any) -> None:
+        """To a tab that this connection is attached to, without waiting for the reply."""
+        self._send({"sessionId": session, "method": method, "params": parameters})
+
+    def next_event(self) -> Message:
+        return self.events.pop(0) if self.events else self._receive()
+
+    def _send(self, message: Message) -> None:
         self.sent += 1
-        body = json.dumps({"id": self.sent, "method": method, "params": parameters}).encode().ljust(LONG)
+        body = json.dumps({"id": self.sent, **message}).encode().ljust(LONG)
         # Padded past the one-byte length, and masked with zeros.
         size, width = (LONG, 8) if len(body) >= SHORTEST_LONG else (LONG - 1, 2)
         self.peer.sendall(
             bytes([TEXT_FRAME, MASKED | size]) + len(body).to_bytes(width, "big") + bytes(4) + body
         )
-        while (message := self._receive()).get("id") != self.sent:
-            self.events.append(message)
-        return message
 
     def wait_for(self, wanted: Callable[[Message], bool]) -> None:
         if not any(map(wanted, self.events)):

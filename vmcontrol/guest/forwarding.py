@@ -26,6 +26,18 @@ def splice(one: socket.socket, other: socket.socket) -> None:
     back.join()
 
 
+def show(path: str, port: str) -> None:
+    """The other way round, and for good: a port as a socket. It is the door to a copy of a site."""
+
+    def carry(client: socket.socket) -> None:
+        with client, suppress(OSError), socket.create_connection(("127.0.0.1", int(port)), 60) as site:
+            splice(client, site)
+
+    listener = socket.create_server(path, family=socket.AF_UNIX, backlog=256)
+    while True:
+        threading.Thread(target=carry, args=(listener.accept()[0],), daemon=True).start()
+
+
 def start(path: str, loopback_ports: list[int]) -> None:
     """Many programs never send a loopback address to a proxy, so each such port is shown as itself too."""
     address = f"http://127.0.0.1:{_listen(path, 0)}"

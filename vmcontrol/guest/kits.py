@@ -37,6 +37,12 @@ def furnish(home: Path) -> None:
         if kit.name == "locale":
             Path("/tmp/locale").mkdir()
             subprocess.run(["localedef", "-i", "en_US", "-f", "UTF-8", "/tmp/locale/en_US.UTF-8"], check=True)
+        if kit.name == "docker":
+            (home / ".docker/cli-plugins").mkdir(parents=True)
+            (home / ".docker/cli-plugins/docker-compose").symlink_to(kit / "bin/docker-compose")
+        if kit.name == "superset":
+            (home / "projects/superset").mkdir(parents=True)
+            shutil.copy(FILES / "superset/docker-compose-image-tag.yml", home / "projects/superset")
         if kit.name == "dagster":
             (home / ".dagster/.nux").mkdir(parents=True)
             (home / ".dagster/dagster.yaml").touch()

@@ -15,6 +15,7 @@ from vmcontrol.errors import SandboxError
 from vmcontrol.guest.forwarding import splice
 from vmcontrol.guest.network import PROXY_PORT
 from vmcontrol.jail.proxy import LOOPBACK, AllowList, serve_connection
+from vmcontrol.jail.routes import Routes
 from vmcontrol.sandbox import Sandbox
 
 MAX_CONNECTIONS = 256
@@ -36,13 +37,13 @@ def _loopback_ports(hosts: Collection[str]) -> set[int]:
 
 
 def _serve(sandbox: Sandbox, hosts: Collection[str]) -> None:
-    allowed, ports = AllowList(hosts), _loopback_ports(hosts)
+    allowed, ports = AllowList(hosts, Routes(sandbox.control.parent)), _loopback_ports(hosts)
     room = threading.Semaphore(MAX_CONNECTIONS)
 
     def carry(port: object, client: socket.socket) -> None:
         with client, suppress(OSError):
             if isinstance(port, int) and port in ports:
-                with socket.create_connection(("127.0.0.1", port), timeout=60) as remote:
+                with allowed.connect("127.0.0.1", port) as remote:
                     splice(client, remote)
             else:
                 serve_connection(client, allowed)

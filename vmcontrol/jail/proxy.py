@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 from vmcontrol.guest.forwarding import CONNECTED, splice
+from vmcontrol.jail.routes import Routes
 
 MAX_HEAD = 64 * 1024
 MAX_REFUSALS_KEPT = 100
@@ -22,9 +23,14 @@ LOOPBACK = ("localhost", "127.0.0.1")
 class AllowList:
     """An entry is `host:port`, or a host on the web's two ports."""
 
-    def __init__(self, entries: Iterable[str]) -> None:
+    def __init__(self, entries: Iterable[str], routes: Routes | None = None) -> None:
+        self.routes = routes
         self.entries = {entry.lower() for entry in entries}
         self.refused: set[str] = set()
+
+    def connect(self, host: str, port: int) -> socket.socket:
+        copy = self.routes.connect(host, port) if self.routes else None
+        return copy or socket.create_connection((host, port), timeout=60)
 
     def admits(self, host: str, port: int) -> bool:
         if f"{host}:{port}" in self.entries or (host in self.entries and port in WEB_PORTS):
@@ -45,11 +51,12 @@ def serve_connection(client: socket.socket, allowed: AllowList) -> None:
             _answer(client, "403 Not on the sandbox's list", f"This sandbox may not reach {host}.")
             return
         # Only tunnels go through this machine's own proxy: a plain connection could then ask it for any host.
-        is_direct = not tunnel or host in LOOPBACK or proxy_bypass(host)
+        is_a_copy = allowed.routes and allowed.routes.socket_of(f"{host}:{port}")
+        is_direct = not tunnel or is_a_copy or host in LOOPBACK or proxy_bypass(host)
         outer = urlsplit("" if is_direct else getproxies().get("https", ""))
         place = (outer.hostname, outer.port or 80) if outer.hostname else (host, port)
         try:
-            remote = socket.create_connection(place, timeout=60)
+            remote = allowed.connect(*place)
         except OSError as error:
             _answer(client, "502 Unreachable", f"{host}:{port} did not answer: {error}.")
             return

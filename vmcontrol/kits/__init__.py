@@ -10,9 +10,11 @@ import platformdirs
 from vmcontrol.kits.catalog import KITS, RELEASED_BEFORE
 from vmcontrol.plumbing.environment import environment
 
-__all__ = ["GUEST_KITS", "KITS", "kit_fix", "kit_folder", "kit_mounts", "kit_problem", "kits_home"]
+__all__ = ["ENGINE", "GUEST_KITS", "KITS", "kit_fix", "kit_folder", "kit_mounts", "kit_problem", "kits_home"]
 
 GUEST_KITS = "/opt/kits"
+# The kit that gives a desktop a container engine of its own
+ENGINE = "docker"
 
 
 def kits_home() -> Path:

@@ -139,6 +139,29 @@ KITS = {
         ),
         megabytes=1000,
     ),
+    "docker": Kit(
+        "A Docker engine that is the desktop's own, with Compose",
+        {"docker": "docker.io", "iptables-xml": "iptables"},
+        conda_forge=("docker-compose=2",),
+        by_prepare=True,
+        megabytes=250,
+    ),
+    "postgres": Kit("PostgreSQL 15", conda_forge=("postgresql=15",), by_prepare=True, megabytes=150),
+    "airflow": Kit(
+        "Airflow 2.8.3, as in Astro Runtime 10.5.0",
+        _SCRIPT_TOOLS,
+        pypi=("apache-airflow[postgres]==2.8.3", "pytest==8.2.0"),
+        by_prepare=True,
+        megabytes=280,
+    ),
+    "superset": Kit(
+        "Superset 3.1.1",
+        # One of its libraries comes only as C++ source.
+        _SCRIPT_TOOLS | {"g++": "g++", "python3-config": "python3-dev"},
+        pypi=("apache-superset==3.1.1", "psycopg2-binary==2.9.9", "pillow"),
+        by_prepare=True,
+        megabytes=900,
+    ),
     "code": Kit(
         "VS Code 1.114, as code-server",
         conda_forge=("code-server==4.114.0", "nodejs=22"),

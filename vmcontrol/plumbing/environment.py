@@ -66,6 +66,7 @@ class Environment(BaseModel):
     docker_host: str = Field("unix:///var/run/docker.sock", alias="DOCKER_HOST")
     docker_image: Text = "deskcheck-desktop"
     docker_build_network: Text = ""
+    spare_sites: Annotated[int, BeforeValidator(lambda text: 0 if text.strip() == "0" else _count(text))] = 1
 
     android: Words = ()
     android_snapshot: str = "deskcheck"

@@ -4,7 +4,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from benchmark.families.desktop.osworld import GOOGLE_ACCOUNT, IN_ITS_OWN_MACHINE, adapted
-from benchmark.families.desktop.spider2v import ACCOUNTS, ANY_ACCOUNT, SERVERS, with_dialect
+from benchmark.families.desktop.spider2v import (
+    ACCOUNTS,
+    ANY_ACCOUNT,
+    SERVERS,
+    WEB_FROM_CONTAINERS,
+    with_dialect,
+)
 from benchmark.families.desktop.windows import WINDOWS_ARENA, is_windows_twin
 from benchmark.family import Demo, Document, Family, Lack, StarterSuite
 
@@ -17,7 +23,7 @@ class Desktop(Family):
     benchmarks = ("osworld", "osworld-windows", "spider2v", WINDOWS_ARENA)
     needs = {
         **dict.fromkeys((GOOGLE_ACCOUNT, ANY_ACCOUNT, *ACCOUNTS.values()), Lack.ACCOUNT),
-        **dict.fromkeys((SERVERS[tool] for tool in ("airbyte", "airflow", "superset")), Lack.CONTAINER),
+        **dict.fromkeys((SERVERS["airbyte"], WEB_FROM_CONTAINERS), Lack.CONTAINER),
     }
 
     def completed(self, document: Document) -> Document:

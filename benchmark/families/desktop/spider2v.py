@@ -15,12 +15,12 @@ ACCOUNTS = {
 ANY_ACCOUNT = "an account with the service that it uses"
 # By the task's snapshot, or the first word of a step's type
 SERVERS = {
-    "airbyte": "a container engine in the desktop, for Airbyte",
-    "airflow": "a container engine in the desktop, for Airflow",
-    "astro": "a container engine in the desktop, for Airflow",
-    "superset": "a container engine in the desktop, for Superset",
+    "airbyte": "Airbyte's checkout and images in the desktop",
     "metabase": "a Metabase server in the desktop",
 }
+# The kits of the tools that run in the desktop's own containers, by the same words
+IN_CONTAINERS = {"airflow": "airflow", "astro": "airflow", "superset": "superset"}
+WEB_FROM_CONTAINERS = "the open web from inside its containers"
 
 
 def with_dialect(document: dict[str, Any]) -> dict[str, Any]:

@@ -9,6 +9,10 @@ from benchmark.family import Confinement, Demo, Document, Family, Start, Starter
 
 if TYPE_CHECKING:
     from benchmark.models import Episode
+    from benchmark.taskfile.spec import TaskSpec
+
+# A task that is judged by these alone asks for an answer or a page, and for no change.
+READING_GETTERS = {"answer", "page_url", "site_addresses"}
 
 
 def _sample_site(name: str, label: str, port: int) -> Start:
@@ -43,6 +47,12 @@ class WebArena(Family):
 
     def variant_of(self, document: Document) -> str:
         return "verified" if "intent" in document and isinstance(document.get("eval"), list) else ""
+
+    def only_reads(self, spec: "TaskSpec") -> bool:
+        getters = {getter.type for getter in spec.getters()}
+        # Asked for what cannot be done, a solver tries all sorts of changes.
+        may_write = spec.is_infeasible or (spec.model_extra or {}).get("require_reset")
+        return bool(getters) and getters <= READING_GETTERS and not may_write
 
     def confinement(self, episode: "Episode") -> Confinement | None:
         return Confinement.BROWSER if is_browser_only(episode) else None

@@ -7,8 +7,10 @@ import httpx
 
 from benchmark.harness.browser import LOAD_SECONDS, Browser, PageUnreachable
 from benchmark.harness.context import Context
+from benchmark.resources.connections.provision import host_of
 from benchmark.taskfile.spec import TaskError
 from vmcontrol.errors import SandboxError
+from vmcontrol.jail.routes import Routes
 from vmcontrol.plumbing.waiting import poll
 
 SIGN_IN_PAGES = {
@@ -57,7 +59,9 @@ def sign_in(browser: Browser, site: str) -> None:
 
 def reset_classifieds(context: Context) -> None:
     url = f"{_address(context, 'CLASSIFIEDS')}/index.php?page=reset"
-    _request("POST", url, RESET_TOKEN, data={"token": _secret(context, RESET_TOKEN)})
+    # A copy is fresh already.
+    if not _copy_at(context, url):
+        _request(context, "POST", url, RESET_TOKEN, data={"token": _secret(context, RESET_TOKEN)})
 
 
 def ask_shop(context: Context, path: str, **query: str) -> Any:
@@ -66,20 +70,29 @@ def ask_shop(context: Context, path: str, **query: str) -> Any:
     login = {"username": name, "password": password}
     try:
         token = _request(
-            "POST", f"{shop}/rest/default/V1/integration/admin/token", SHOP_API_LOGIN, json=login
+            context, "POST", f"{shop}/rest/default/V1/integration/admin/token", SHOP_API_LOGIN, json=login
         )
         headers = {"Authorization": f"Bearer {token.json()}"}
-        return _request("GET", f"{shop}/rest/V1/{path}", SHOP_API_LOGIN, params=query, headers=headers).json()
+        return _request(
+            context, "GET", f"{shop}/rest/V1/{path}", SHOP_API_LOGIN, params=query, headers=headers
+        ).json()
     except ValueError:
         raise PageUnreachable(f"The shop at {shop} did not answer in JSON.") from None
 
 
-def _request(method: str, url: str, secret: str, **options: Any) -> httpx.Response:
+def _copy_at(context: Context, url: str) -> str | None:
+    """The socket of the episode's own copy of that site, if it has one."""
+    return Routes(context.live.control.parent).socket_of(host_of(url)) if context.live else None
+
+
+def _request(context: Context, method: str, url: str, secret: str, **options: Any) -> httpx.Response:
     try:
         # Like the desktop's own traffic, only TLS goes through this machine's proxy.
-        response = httpx.request(
-            method, url, timeout=LOAD_SECONDS, trust_env=url.startswith("https"), **options
-        )
+        transport = httpx.HTTPTransport(uds=copy) if (copy := _copy_at(context, url)) else None
+        with httpx.Client(
+            transport=transport, timeout=LOAD_SECONDS, trust_env=url.startswith("https")
+        ) as web:
+            response = web.request(method, url, **options)
     except httpx.HTTPError as error:
         raise PageUnreachable(f"{url} did not answer ({type(error).__name__}).") from None
     if response.status_code != 200:

@@ -69,6 +69,7 @@ class UpstreamTask(Upstream):
     storage_state: str = ""
     require_reset: bool = False
     viewport_size: dict[str, int] = {}
+    geolocation: dict[str, float] = {}
 
 
 def translated(row: dict[str, Any], dialect: str, images: list[str]) -> dict[str, Any]:
@@ -106,7 +107,11 @@ def _resets(task: UpstreamTask) -> bool:
 
 def _config(task: UpstreamTask, images: list[str]) -> list[dict[str, Any]]:
     copies = [{"src": name, "dest": f"{PICTURES_FOLDER}/{PurePosixPath(name).name}"} for name in images]
-    pages = {"urls": [url.strip() for url in task.start_url.split(AND)], "sign_in": _logins(task)}
+    pages: dict[str, Any] = {
+        "urls": [url.strip() for url in task.start_url.split(AND)],
+        "sign_in": _logins(task),
+    }
+    pages |= {"geolocation": task.geolocation} if task.geolocation else {}
     return [
         *([{"type": "reset_classifieds"}] if _resets(task) else []),
         *({"type": "copyfile_from_host_to_guest", "parameters": copy} for copy in copies),

@@ -13,6 +13,8 @@ class Setting(models.Model):
         SECRET = "secret"
         # Its name is a host that tasks may reach; it has no value.
         HOST = "host"
+        # Its name is a site's, and its value the image that episodes get copies of.
+        IMAGE = "image"
 
     suite = models.ForeignKey(Suite, models.CASCADE, related_name="settings")
     kind = models.CharField(max_length=6, choices=Kind)

@@ -22,7 +22,12 @@ from vmcontrol.errors import DeskcheckError
 logger = logging.getLogger(__name__)
 MAX_SECONDS = 24 * jobs.HOUR
 REPORT_SECONDS = 1
-ACTIVITIES = {"kit": "Installing kits", "download": "Fetching downloads", "task": "Checking the tasks"}
+ACTIVITIES = {
+    "kit": "Installing kits",
+    "image": "Getting images",
+    "download": "Fetching downloads",
+    "task": "Checking the tasks",
+}
 
 
 def unfinished() -> QuerySet[Preparation]:

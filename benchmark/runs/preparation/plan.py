@@ -7,7 +7,10 @@ from typing import NamedTuple
 
 from benchmark.family import families
 from benchmark.models import Task
+from benchmark.resources.connections.models import Setting
+from benchmark.resources.connections.provision import site_image
 from benchmark.resources.downloads import cache, filling
+from vmcontrol.containers import archives, images
 from vmcontrol.kits import KITS, kit_fix, system
 
 
@@ -35,6 +38,9 @@ class MissingKit(NamedTuple):
 class Plan:
     tasks: Sequence[Task]
     kits: list[MissingKit]
+    # Those that the host's engine lacks for copies of sites, and those that are not saved for desktops' engines
+    site_images: list[str]
+    engine_images: list[str]
     needed: filling.Needed
     # The URLs that are not cached
     urls: list[str]
@@ -42,7 +48,11 @@ class Plan:
 
     @property
     def steps(self) -> int:
-        return len(self.kits) + len(self.urls) + len(self.tasks)
+        return len(self.kits) + len(self.images) + len(self.urls) + len(self.tasks)
+
+    @property
+    def images(self) -> list[str]:
+        return list(dict.fromkeys([*self.site_images, *self.engine_images]))
 
     @property
     def cached(self) -> int:
@@ -55,7 +65,10 @@ class Plan:
 
 
 def plan_for(tasks: Sequence[Task]) -> Plan:
-    specs = (task.current.spec() for task in tasks if task.current)
+    specs = [task.current.spec() for task in tasks if task.current]
+    settings = Setting.objects.filter(suite__in={task.suite_id for task in tasks}, kind=Setting.Kind.IMAGE)
+    sites = {site.upper() for spec in specs for site in spec.sites}
+    of_sites = {site_image(each.stored).name for each in settings if each.name in sites}
     # Other backends have their applications in an image or a machine.
     wanted = Counter(kit for spec in specs if spec.backend in ("", "local") for kit in spec.host_kits())
     needed = filling.needed_by(tasks)
@@ -65,6 +78,10 @@ def plan_for(tasks: Sequence[Task]) -> Plan:
         kits=[
             MissingKit(name, count) for name, count in wanted.most_common() if name in KITS and kit_fix(name)
         ],
+        site_images=[name for name in sorted(of_sites) if not images.is_here(name)],
+        engine_images=sorted(
+            {name for spec in specs for name in spec.engine_images if not archives.is_saved(name)}
+        ),
         needed=needed,
         urls=[url for url in needed if url not in stored],
         cached_bytes=sum(download.size for download in stored.values()),

@@ -9,13 +9,14 @@ from benchmark.family import Family, Supplies, families
 from benchmark.models import Task
 from benchmark.resources.downloads import filling
 from benchmark.runs.preparation.plan import Plan
+from vmcontrol.containers import archives, engine, images
 from vmcontrol.errors import DeskcheckError
 from vmcontrol.kits import KITS, system
 from vmcontrol.kits.install import install_kit
 
 
 class Done(NamedTuple):
-    """One step of a plan: a `kit`, a `download` or a `task`."""
+    """One step of a plan: a `kit`, an `image`, a `download` or a `task`."""
 
     kind: str
     name: str
@@ -25,11 +26,16 @@ class Done(NamedTuple):
 
 def carry_out(plan: Plan, supplies: Supplies, jobs: int) -> Iterator[Done]:
     """What is done already is not done again, so an interrupted preparation is simply repeated."""
-    failed_kits, failed_downloads = {}, {}
+    failed_kits, failed_images, failed_downloads = {}, {}, {}
     for kit in plan.kits:
         if problem := _install(kit.name, supplies.say):
             failed_kits[kit.name] = problem
         yield Done("kit", kit.name, problem)
+    for image in plan.images:
+        supplies.say(f"Getting the image {image}")
+        if problem := _get_image(image, is_for_desktops=image in plan.engine_images):
+            failed_images[image] = problem
+        yield Done("image", image, problem)
     if supplies.files:
         obtain = filling.from_a_folder(plan.needed, supplies.files)
     else:
@@ -52,7 +58,10 @@ def carry_out(plan: Plan, supplies: Supplies, jobs: int) -> Iterator[Done]:
         if not (missing := lacks(task.current, as_draft=True)):
             return ""
         kits = task.current.spec().host_kits() if task.current else []
-        causes = [*map(failed_kits.get, kits), failed_downloads.get(task.key)]
+        of_images = {
+            why for name, why in failed_images.items() if any(f" {name} " in each for each in missing)
+        }
+        causes = [*map(failed_kits.get, kits), *sorted(of_images), failed_downloads.get(task.key)]
         return " ".join(filter(None, [f"It needs {'; '.join(missing)}.", *causes]))
 
     for task, problem in as_they_finish(finish, plan.tasks, jobs if preparers else 1):
@@ -63,6 +72,17 @@ def _let_families_prepare(task: Task, preparers: dict[Family, Callable[[Task], N
     for family, prepare in preparers.items():
         if task.current and family.prepares(task.current.document):
             prepare(task)
+
+
+def _get_image(name: str, *, is_for_desktops: bool) -> str:
+    try:
+        with engine.connected() as client:
+            images.fetch(client, name)
+        if is_for_desktops:
+            archives.save(name)
+    except DeskcheckError as error:
+        return str(error)
+    return ""
 
 
 def _install(name: str, say: Callable[[str], object]) -> str:

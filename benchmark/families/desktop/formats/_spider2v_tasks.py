@@ -3,7 +3,13 @@
 import re
 from typing import Any
 
-from benchmark.families.desktop.spider2v import ACCOUNTS, ANY_ACCOUNT, SERVERS
+from benchmark.families.desktop.spider2v import (
+    ACCOUNTS,
+    ANY_ACCOUNT,
+    IN_CONTAINERS,
+    SERVERS,
+    WEB_FROM_CONTAINERS,
+)
 from benchmark.formats._source import Source
 from benchmark.taskfile.spec import TaskSpec
 from vmcontrol.clean.installing import ASK_PIP, default_hosts
@@ -19,6 +25,8 @@ DOWNLOADS = {
     "s3-eu-west-1.amazonaws.com": ("30f3108a", "35350c71"),
     "www.gutenberg.org": ("20030405",),
 }
+# Their DAGs ask for the weather, or for cocktails. By the start of either id of a pair.
+CALL_THE_WEB = ("73ef8c87", "93b05252", "bdbefc1d")
 INSTALLS_WITH_PIP = ("20030405",)
 # A command of the set-up, and what it must leave behind
 WINDOWS = {"gnome-terminal": "terminal", "code ": "Visual Studio Code", "jupyter lab ": "JupyterLab"}
@@ -44,6 +52,7 @@ def implied_fields(spec: TaskSpec, files: dict[str, Source]) -> dict[str, Any]:
         "kits": [
             # Some scripts only write the command into `.bashrc`.
             *(kit for kit in KITS if any(f"conda activate {kit}" in command for command in commands)),
+            *_container_kits(spec),
             *(["code"] if _runs(set_up, "code ") or "vscode" in spec.related_apps else []),
         ],
         "hosts": [
@@ -83,12 +92,26 @@ def _lab_element(command: str) -> str:
     return f"body:not(:has(#jupyterlab-splash)) {shown}"
 
 
+def _tools(spec: TaskSpec) -> list[str]:
+    """Its snapshot, then the first word of each step's type."""
+    return [
+        str((spec.model_extra or {}).get("snapshot")),
+        *(step.type.partition("_")[0] for step in spec.config),
+    ]
+
+
+def _container_kits(spec: TaskSpec) -> list[str]:
+    kits = sorted({IN_CONTAINERS[tool] for tool in _tools(spec) if tool in IN_CONTAINERS})
+    return [*kits, "docker", "postgres"] if kits else []
+
+
 def _needs(spec: TaskSpec, commands: list[str]) -> list[str]:
-    tools = [step.type.partition("_")[0] for step in spec.config]
+    snapshot, *tools = _tools(spec)
     accounts = [ACCOUNTS[tool] for tool in tools if tool in ACCOUNTS]
     if "account" in spec.tags and not accounts:
         accounts = [ANY_ACCOUNT]
-    snapshot = str((spec.model_extra or {}).get("snapshot"))
     servers = [SERVERS[tool] for tool in (snapshot, *tools) if tool in SERVERS]
+    if any(str(key).startswith(CALL_THE_WEB) for key in (spec.id, spec.counterpart)):
+        servers.append(WEB_FROM_CONTAINERS)
     root = ["root in the desktop, for sudo"] if _runs(commands, "sudo ") else []
     return list(dict.fromkeys(accounts + servers + root))

@@ -43,6 +43,6 @@ def test_accounts_containers_and_root_are_named_and_the_files_own_fields_stand(t
     assert task["kits"] == ["git"]
     assert task["needs"] == [
         "an account with Snowflake",
-        "a container engine in the desktop, for Airbyte",
+        "Airbyte's checkout and images in the desktop",
         "root in the desktop, for sudo",
     ]
