@@ -8,11 +8,12 @@ from vmcontrol.errors import SandboxError
 from vmcontrol.plumbing.waiting import poll
 
 SECONDS = 180
+# Filling the form in would have the browser offer to save the password, over the page.
 _SUBMIT = """(name, password) => {
-  const user = document.querySelector("input#username");
-  user.value = name;
-  document.querySelector("input#password").value = password;
-  setTimeout(() => user.form.submit());
+  const body = new URLSearchParams(new FormData(document.querySelector("input#username").form));
+  body.set("username", name);
+  body.set("password", password);
+  fetch(location.href, {method: "POST", body}).then(reply => location.replace(reply.url));
   return true;
 }"""
 
