@@ -39,7 +39,7 @@ def test_a_task_waits_for_each_setting_and_a_secret_is_never_shown(users, client
         ("secret", "two words", "long enough", "is not a name"),
         ("secret", "PIN", "12", "at least 4"),
         ("host", "https://example.org/", "", "is not a host"),
-        ("other", "X", "", "a site, a secret or a host"),
+        ("other", "X", "", "a site, an image, a secret or a host"),
     ],
 )
 def test_a_bad_setting_is_refused_with_its_cause(users, client_for, kind, name, value, cause):
