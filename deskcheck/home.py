@@ -43,6 +43,7 @@ def home(request: Request) -> HttpResponse:
             imported.append(suite)
     context: dict[str, Any] = {
         "current": solving.current_episode(user),
+        "taken_over": episodes.live().filter(controller=user).exclude(driver=Episode.Driver.PERSON),
         "cards": cards,
         "mixed": sum(bool(card["next"]) for card in cards) > 1,
         "imported": sorted(imported, key=lambda suite: suite.name),
@@ -51,6 +52,8 @@ def home(request: Request) -> HttpResponse:
     }
     if user.can(Can.SOLVE):
         context["queues"] = _queues(user)
+    if user.can(Can.ADMINISTER):
+        context["is_alone"] = not type(user).objects.exclude(pk=user.pk).exists()
     if user.can(Can.RESEARCH):
         context |= _to_look_into(user)
     elif user.can(Can.SEE_ALL_EPISODES):

@@ -109,6 +109,7 @@ TEMPLATES = [
                 "django.templatetags.static",
                 "django.contrib.humanize.templatetags.humanize",
                 "benchmark.pages.templatetags.display",
+                "benchmark.pages.templatetags.wording",
             ],
         },
     }

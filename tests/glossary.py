@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from benchmark.pages.glossary import SECTIONS
+from benchmark.core.glossary import SECTIONS
 
 PAGE = Path(__file__).parent.parent / "docs/glossary.md"
 START = """# Glossary

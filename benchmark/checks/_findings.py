@@ -143,5 +143,5 @@ def all_hold(parts: list[Finding], subject: str = "") -> Finding:
             return Finding(
                 0, part.expected, part.actual, part.subject, parts, published_score=published or None
             )
-    held = f"{len(parts)} rules hold"
+    held = f"all {len(parts)} rules are met"
     return Finding(1, held, held, subject, parts, published_score=None if published else 0.0)

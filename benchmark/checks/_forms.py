@@ -101,20 +101,22 @@ class Query(RowOrder):
 
 
 FORMS = {
-    "check_answer": Form("The answer is this number or text", Tolerance, Answer),
+    "check_answer": Form("The answer is the wanted number or text", Tolerance, Answer),
     "check_direct_json_object": Form("A JSON object has these values", rules=JsonObject),
-    "check_file_existence": Form("There is a file"),
+    "check_file_existence": Form("The file exists"),
     "check_files": Form("The home folder has these files", rules=Files),
-    "check_include_exclude": Form("The text contains some texts and not others", rules=IncludeExclude),
+    "check_include_exclude": Form(
+        "The text has the required parts, and no forbidden ones", rules=IncludeExclude
+    ),
     "check_json_settings": Form("A JSON file has these settings", rules=Settings),
-    "check_list": Form("The lines match some patterns and not others", rules=LinePatterns),
-    "check_table_rows": Form("A SQLite table holds these rows and no others", rules=TableRows),
+    "check_list": Form("The lines match the required patterns, and no forbidden ones", rules=LinePatterns),
+    "check_table_rows": Form("A SQLite table has exactly the wanted rows", rules=TableRows),
     "compare_json_file": Form("The JSON equals the gold file's", gold=True),
     "compare_records": Form("A CSV file has the gold file's rows", RowOrder, gold=True),
     "compare_sqlite_query": Form("A query returns the gold file's rows", Query, gold=True),
     "compare_text_file": Form("The text equals the gold file's", TextOptions, gold=True),
     "diff_text_file": Form("How alike the lines are to the gold file's", gold=True),
-    "exact_match": Form("The value is exactly this", rules=AnyValue),
+    "exact_match": Form("The value is exactly the wanted one", rules=AnyValue),
     "file_contains": Form("The file contains these texts", rules=Texts),
     "is_in_list": Form("The value contains this", rules=AnyValue),
     "match_in_list": Form("The value is one of these", rules=AnyValues),

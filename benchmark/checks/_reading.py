@@ -99,23 +99,23 @@ def parse_json(data: bytes) -> Any:
 def required(rules: Any, key: str, kind: Any = object) -> Any:
     """One setting of an evaluator, which must be there and of the type `kind`."""
     if not isinstance(rules, Mapping) or key not in rules:
-        raise EvaluatorError(f"The evaluator's rules lack '{key}'.")
+        raise EvaluatorError(f"The check's rules lack '{key}'.")
     if not isinstance(rules[key], kind):
-        raise EvaluatorError(f"The evaluator's '{key}' cannot be {show(rules[key])}.")
+        raise EvaluatorError(f"The check's '{key}' cannot be {show(rules[key])}.")
     return rules[key]
 
 
 def not_empty(rules: Any, key: str, kind: Any) -> Any:
     """As `required`, for a list or a map of rules. With none, a check could never fail."""
     if not (value := required(rules, key, kind)):
-        raise EvaluatorError(f"The evaluator's '{key}' is empty.")
+        raise EvaluatorError(f"The check's '{key}' is empty.")
     return value
 
 
 def either_list(rules: Any, first: str, second: str) -> tuple[list[Any], list[Any]]:
     """Two lists of rules, of which one may be left out. With neither, a check could never fail."""
     if not isinstance(rules, Mapping) or not (rules.get(first) or rules.get(second)):
-        raise EvaluatorError(f"The evaluator's rules need '{first}' or '{second}'.")
+        raise EvaluatorError(f"The check's rules need '{first}' or '{second}'.")
     given = {key: required(rules, key, list) for key in (first, second) if rules.get(key)}
     return given.get(first, []), given.get(second, [])
 

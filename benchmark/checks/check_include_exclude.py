@@ -11,7 +11,7 @@ from benchmark.checks._reading import either_list, name_of, plain
 def check(result: Any, expected: Any, options: dict[str, Any]) -> Finding:
     include, exclude = either_list(expected, "include", "exclude")
     if not all(isinstance(text, str) for text in include + exclude):
-        raise EvaluatorError("The evaluator's 'include' and 'exclude' must list texts.")
+        raise EvaluatorError("The check's 'include' and 'exclude' must list texts.")
     found = plain(result, f"contains {show(include[0])}" if include else "some output")
     if not isinstance(found, str | list | dict):
         raise Wrong("text", show(found))

@@ -19,7 +19,7 @@ Row = dict[str, Any]
 def check(result: Any, expected: Any, options: dict[str, Any]) -> Finding:
     table, wanted = required(expected, "table", str), required(expected, "rows", list)
     if not all(isinstance(row, dict) for row in wanted):
-        raise EvaluatorError("Each of the evaluator's 'rows' must be an object of columns and values.")
+        raise EvaluatorError("Each of the check's 'rows' must be an object of columns and values.")
     columns = list(dict.fromkeys(column for row in wanted for column in row)) or ["rowid"]
     # Unqualified, a column that does not exist would read as a string.
     names = ", ".join(f"stored.{quoted(column)}" for column in columns)
@@ -27,7 +27,10 @@ def check(result: Any, expected: Any, options: dict[str, Any]) -> Finding:
     run = partial(read_database, engine="sqlite3", request={"query": query})
     rows = read_result(result, run, f"a database with the table {table}")
     missing, spare = _unmatched(wanted, [dict(zip(columns, row, strict=True)) for row in rows])
-    subject = at(f"Table {table}", f"where {expected['where']}" if expected.get("where") else "")
+    subject = at(
+        f"Rows of the database table “{table}”"
+        + (f" that match “{expected['where']}”" if expected.get("where") else "")
+    )
     if not missing and not spare:
         return same(counted(len(wanted), "matching row"), subject)
     if not missing:

@@ -2,12 +2,13 @@
 
 import logging
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from statistics import fmean
 from typing import Any, NamedTuple
 
 from benchmark.catalog.vetting import vet_call
 from benchmark.checks import CHECKS, Finding, Unscorable
+from benchmark.checks._findings import clip
 from benchmark.episodes.evidence import RefusedEvidence, value_of
 from benchmark.episodes.setup import context_for
 from benchmark.getters import GETTERS
@@ -17,13 +18,18 @@ from vmcontrol.errors import DeskcheckError, SandboxError
 
 logger = logging.getLogger(__name__)
 
-NEVER_PASS = {"fail": "Declared infeasible, but the task can be done.", "give_up": "Gave up."}
+NEVER_PASS = {
+    "fail": "The solver reported the task as impossible, but it can be done.",
+    "give_up": "The solver gave up.",
+}
 # What a check that gave no score makes of the episode, and whose fault that is
 Trouble = tuple[str, str]
 UNSCORED: Trouble = (Outcome.UNSCORED, "")
-ENDING_WORDS = {"fail": "declared infeasible", "give_up": "gave up", "stopped": "stopped by its runner"} | {
-    ending: f"reached the limit on {what}" for ending, what in Episode.LIMITS.items()
-}
+ENDING_WORDS = {
+    "fail": "reported as impossible",
+    "give_up": "gave up",
+    "stopped": "stopped by its runner",
+} | {ending: f"reached the limit on {what}" for ending, what in Episode.LIMITS.items()}
 
 Read = Callable[[Getter | None], Any]
 
@@ -61,9 +67,9 @@ def judge(episode: Episode, version: TaskVersion) -> Verdict:
             float(episode.ending == "fail"), ENDING_WORDS["fail"], actual, "How the episode ended"
         )
         verdict.checks = [_stored("infeasible", finding)]
-        return _scored(verdict, finding.score, "The task cannot be done, and was not declared infeasible.")
+        return _scored(verdict, finding.score, "The task is impossible, and the solver did not say so.")
     if spec.evaluator is None:
-        verdict.outcome, verdict.reason = Outcome.UNSCORED, "This task has no evaluator."
+        verdict.outcome, verdict.reason = Outcome.UNSCORED, "This task has no checks."
     else:
         _apply_checks(verdict, spec.evaluator, episode, version)
     if episode.ending in NEVER_PASS:
@@ -112,7 +118,7 @@ def _run_check(call: CheckCall, read: Read) -> tuple[dict[str, Any], Trouble | N
         finding = CHECKS[call.func](result, expected, call.options)
         # A task that was stored with a misspelt rule opens, but must not give a score that ignores it.
         vet_call(call)
-        return _stored(call.func, finding), None
+        return _stored(call.func, _placed(finding, _place_of(call.result))), None
     except RefusedEvidence as refusal:
         return _stored(call.func, Finding(0, "a result within the size limit", str(refusal))), None
     except Unscorable as error:
@@ -126,6 +132,18 @@ def _run_check(call: CheckCall, read: Read) -> tuple[dict[str, Any], Trouble | N
         said = f"The check {call.func} crashed: {type(error).__name__}: {error}"
     stored = _stored(call.func, Finding(0, "", said, parts=parts)) | {"score": None}
     return stored | ({} if published is None else {"published_score": published}), trouble
+
+
+def _place_of(getter: Getter | None) -> str:
+    place = GETTERS[getter.type].place if getter and getter.type in GETTERS else None
+    return clip(place(getter.model_dump())) if getter and place else ""
+
+
+def _placed(finding: Finding, place: str) -> Finding:
+    if not place:
+        return finding
+    parts = [_placed(part, place) for part in finding.parts]
+    return replace(finding, subject=f"{finding.subject} ({place})".strip(), parts=parts)
 
 
 def _stored(name: str, finding: Finding) -> dict[str, Any]:

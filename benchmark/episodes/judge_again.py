@@ -22,7 +22,7 @@ def judge_again(episode: Episode, version: TaskVersion) -> Verdict:
         raise CannotJudge("It ended in an error before any evidence was saved.")
     if _gathered_otherwise(episode.spec, episode.version.files, version.spec(episode.seed), version.files):
         raise CannotJudge(
-            "This check needs evidence that was not saved: its postconfig or script has changed."
+            "This check needs evidence that was not saved: its script or its preparatory steps have changed."
         )
     verdict = judge(episode, version)
     if verdict.outcome == Outcome.UNSCORED:

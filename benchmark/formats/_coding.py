@@ -12,7 +12,7 @@ from vmcontrol.actions import Action, Kind
 from vmcontrol.actions.parse import parse_action
 
 SUITE = "swe-bench"
-NO_VERDICT = "No harness verdict has been imported for it."
+NO_VERDICT = "The imported files do not say whether its tests passed. Import the test results to score it."
 INSTANCE = re.compile(r"[A-Za-z0-9-]+__[\w.-]+?-\d+(?![\w-])")
 PREDICTIONS = ("all_preds.jsonl", "preds.json")
 _PATCH_KEYS = ("model_patch", "patch", "git_patch", "diff", "submission")

@@ -23,6 +23,7 @@ from benchmark.formats._text import json_values
 from benchmark.formats._values import content_text, items, moment, number, obj, objects, present, text, whole
 
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
+_GRADE_WORDS = {"C": "correct", "I": "incorrect", "P": "partly correct", "N": "no answer"}
 _WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 _ATTACHMENT = re.compile(r"(?:attachment|tc)://(\w+)")
 
@@ -190,7 +191,9 @@ def _score(value: Any) -> float | None:
 
 def _answered(score: dict[str, Any]) -> str:
     said = [text(score.get(key)) for key in ("answer", "explanation")]
-    return "\n".join(filter(None, dict.fromkeys([*said, f"Scored {text(score.get('value'))}"])))
+    value = text(score.get("value"))
+    graded = f"Graded as {_GRADE_WORDS[value]}" if value in _GRADE_WORDS else f"Scored {value}"
+    return "\n".join(filter(None, dict.fromkeys([*said, graded])))
 
 
 def _verdict(sample: dict[str, Any], headline: Headline | None) -> VerdictRecord:

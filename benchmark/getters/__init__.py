@@ -18,6 +18,8 @@ class GetterType:
     reads_sandbox: bool = False
     # It runs a program where the solver has been, which the verdict then says.
     runs_in_guest: bool = False
+    # Where it reads, from its parameters, if the check cannot tell from the value
+    place: Callable[[dict[str, Any]], str] | None = None
 
 
 GROUPED = {

@@ -13,7 +13,7 @@ def run_command(context: Context, parameters: dict[str, Any]) -> Completed:
         context.expand(parameters["command"]), shell=bool(parameters.get("shell"))
     )
     if completed.returncode is None:
-        raise SandboxError("The evaluator's command did not finish in time.")
+        raise SandboxError("The check's command did not finish in time.")
     return completed
 
 
@@ -34,7 +34,7 @@ vm_command_error = GetterType(
 def _vm_script_output(context: Context, parameters: dict[str, Any]) -> str:
     completed = context.run_script(parameters["src"], parameters.get("dest", "/home/user/eval.sh"))
     if completed.returncode is None:
-        raise SandboxError("The evaluator's script did not finish in time.")
+        raise SandboxError("The check's script did not finish in time.")
     return completed.stdout
 
 

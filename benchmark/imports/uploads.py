@@ -44,7 +44,7 @@ def receive(user: "User", files: list[UploadedFile]) -> Upload:
         raise DeskcheckError("Choose a file to import.")
     if size > MAX_GIB * 1024**3:
         raise DeskcheckError(
-            f"An upload may be up to {MAX_GIB} GiB. Import larger results with `deskcheck import`."
+            f"An upload may be up to {MAX_GIB} GiB. Split it up, or ask an admin to import it on the server."
         )
     if len(set(names)) < len(names):
         raise DeskcheckError("Two of the files have the same name. Zip their folders instead.")

@@ -84,8 +84,9 @@ def live(request: Request, episode_id: int) -> HttpResponse:
         return redirect(episode)
     context = {
         "episode": episode,
-        "in_control": episode.controller_id == request.user.pk,
-        "own_episode": episode.controller_id == request.user.pk and _is_a_try(episode),
+        "in_control": _in_control(request, episode),
+        "own_episode": _in_control(request, episode) and _is_a_try(episode),
+        "awaits_fork": _awaits_fork(request, episode),
         "images": episode.version.pictures(episode.spec),
         "step_by_step": solving.step_by_step(episode),
         "shortcuts": SHORTCUTS,
@@ -110,7 +111,10 @@ def _state(request: Request, episode: Episode) -> dict[str, object]:
         "instruction": episode.instruction,
         "place": placement.place_in_line(waiting) if waiting else None,
         "desktops": hosts.total_places() if waiting else None,
-        "in_control": episode.controller_id == request.user.pk,
+        "in_control": _in_control(request, episode),
+        "controller": episode.controller_id,
+        # Theirs, but their role no longer lets them solve
+        "locked_out": episode.controller_id == request.user.pk and not request.user.can(Can.SOLVE),
         "elapsed": episode.elapsed() if episode.seconds is None else episode.seconds,
         "idle_limit": settings.IDLE_SECONDS,
         "idle": (timezone.now() - episode.active_at).total_seconds(),
@@ -124,6 +128,16 @@ def _state(request: Request, episode: Episode) -> dict[str, object]:
             for step in steps
         ],
     }
+
+
+def _in_control(request: Request, episode: Episode) -> bool:
+    return episode.controller_id == request.user.pk and request.user.can(Can.SOLVE)
+
+
+def _awaits_fork(request: Request, episode: Episode) -> bool:
+    """A person's fork is a runner's until its steps have been replayed."""
+    is_theirs = episode.run.kind == Run.Kind.PERSON and episode.run.user_id == request.user.pk
+    return is_theirs and episode.driver == Episode.Driver.RUNNER
 
 
 def _is_a_try(episode: Episode) -> bool:
@@ -153,6 +167,9 @@ def finish(request: Request, episode_id: int) -> HttpResponse:
 @require_POST
 def restart(request: Request, episode_id: int) -> HttpResponse:
     """A fresh desktop, or with `leave`, none. The steps so far stay, in an abandoned episode."""
+    if _awaits_fork(request, waiting := visible_episode(request, episode_id)):
+        lifecycle.abandon(waiting, "Left by the solver.")
+        return redirect("home")
     episode = _controlled(request, episode_id)
     if episode.status not in solving.UNDER_WAY or not _is_a_try(episode):
         return redirect(episode)

@@ -8,6 +8,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from benchmark.access import Can, Request, requires
+from benchmark.core.glossary import without_commands
 from benchmark.models import Suite, Task
 from benchmark.runs.validation.near_misses import records as near_misses
 from benchmark.runs.validation.standing import STATES, Standing, standings, totals
@@ -15,12 +16,12 @@ from benchmark.views.lists import choice, page_of, search, text
 
 # Each is a total on the page, and a filter
 GROUPS: dict[str, tuple[str, Callable[[Standing], bool]]] = {
-    "ready": ("Lacks nothing", lambda row: not row.needs),
-    "runnable": ("Runnable", lambda row: row.is_runnable),
-    "proven": ("Proven", lambda row: row.state == "proven"),
-    "unproven": ("Lacks nothing, not proven", lambda row: row.state not in ("lacking", "proven")),
+    "ready": ("Can run here", lambda row: not row.needs),
+    "runnable": ("Starts correctly", lambda row: row.is_runnable),
+    "proven": ("Validated", lambda row: row.state == "proven"),
+    "unproven": ("Can run here, but not validated", lambda row: row.state not in ("lacking", "proven")),
     "broken": ("Broken", lambda row: row.state == "broken"),
-    "untried": ("Untried", lambda row: row.state == "untried"),
+    "untried": ("Not validated yet", lambda row: row.state == "untried"),
     "lacking": ("Cannot run here", lambda row: bool(row.needs)),
 }
 # The suite's settings supply these.
@@ -43,7 +44,9 @@ def suite_page(request: Request, suite_name: str) -> HttpResponse:
     need = text(request, "need")
     kinds = [(kind["name"], kind["name"].capitalize()) for kind in missing]
     is_kind = need in dict(kinds)
-    lacking = choice(request, "need", "Lacks", kinds if is_kind else [*kinds, (need, need[:40])])
+    lacking = choice(
+        request, "need", "Needs", kinds if is_kind else [*kinds, (need, without_commands(need)[:40])]
+    )
     found = set(search(request, suite.tasks.all(), "key", "instruction", "tags").values_list("pk", flat=True))
     rows = [
         row
@@ -99,5 +102,5 @@ def _findings(rows: list[Standing], *, with_causes: bool) -> list[tuple[str, boo
         broken = row.state == "broken"
         cause = row.validation.reason if broken and row.validation and with_causes else ""
         if row.finding or broken:
-            tasks[row.finding or cause or "Its validation went against it.", broken].append(row.task)
+            tasks[row.finding or cause or "It failed validation.", broken].append(row.task)
     return sorted(((*found, named) for found, named in tasks.items()), key=lambda each: not each[1])

@@ -8,6 +8,7 @@ from benchmark.access import Can, Request, requires
 from benchmark.catalog.download import task_download
 from benchmark.catalog.needs import lacks, needs_of
 from benchmark.catalog.vetting import vet_spec
+from benchmark.core.glossary import VALIDATION_WORDS, choices
 from benchmark.models import Episode, Suite, Task, Validation
 from benchmark.runs.validation.solutions import Solutions
 from benchmark.runs.validation.standing import finding
@@ -29,8 +30,8 @@ def task_list(request: Request) -> HttpResponse:
     app = choice(
         request, "app", "Application", tasks.order_by("app").values_list("app", flat=True).distinct()
     )
-    validity = choice(request, "validity", "Validation", Validation.Status.choices)
-    runs_here = choice(request, "runs", "Runs here", [("yes", "Runs here"), ("no", "Cannot run here")])
+    validity = choice(request, "validity", "Validation", choices(Validation.Status.values, VALIDATION_WORDS))
+    runs_here = choice(request, "runs", "Can run here", [("yes", "Can run here"), ("no", "Cannot run here")])
     chosen = {each.name: each.chosen for each in (app, validity) if each.chosen}
     tasks = search(request, tasks.filter(**chosen), "key", "instruction", "tags").order_by(
         "suite_id", "app", "key"

@@ -18,7 +18,7 @@ class Counting(TextChoices):
     ASSISTED = "assisted", "Taken over or forked"
     INFORMED = "informed", "Tried after seeing a verdict"
     HINTED = "hinted", "Tried with the hint"
-    VALIDATION = "validation", "Validation trial"
+    VALIDATION = "validation", "Part of a validation"
     COUNTED = "counted", "Counted"
 
 

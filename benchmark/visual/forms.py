@@ -7,12 +7,12 @@ from benchmark.visual.errors import RenderError
 from benchmark.visual.source import MAX_FILE_BYTES, SUFFIXES, Source
 
 VIEWPORTS = {
-    "": "1280 × 720, as published",
+    "": "1280 × 720, as in Design2Code",
     "1920x1080": "1920 × 1080",
     "768x1024": "768 × 1024, tablet",
     "390x844": "390 × 844, phone",
 }
-BLOCKS = {"auto": "As published", "dom": "From the DOM, after scripts", "ocr": "By OCR"}
+BLOCKS = {"auto": "As Design2Code does", "dom": "From the DOM, after scripts", "ocr": "By OCR"}
 
 
 class _ManyFiles(forms.FileInput):
@@ -49,7 +49,7 @@ class SourceField(forms.FileField):
 class UploadForm(forms.Form):
     reference = SourceField()
     candidate = SourceField()
-    blocks = forms.ChoiceField(label="Find text", choices=BLOCKS, required=False)
+    blocks = forms.ChoiceField(label="How to find the text", choices=BLOCKS, required=False)
     viewport = forms.ChoiceField(label="Viewport for HTML", choices=VIEWPORTS, required=False)
 
     def options(self) -> dict[str, Any]:

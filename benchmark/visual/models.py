@@ -1,3 +1,4 @@
+from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 from django.conf import settings
@@ -5,6 +6,7 @@ from django.db import models
 from django.urls import reverse
 
 from benchmark.core import blobs
+from benchmark.visual.source import SUFFIXES
 
 if TYPE_CHECKING:
     from deskcheck.accounts.models import User
@@ -39,6 +41,14 @@ class StoredComparison(models.Model):
     @property
     def is_pending(self) -> bool:
         return self.status in (self.Status.WAITING, self.Status.RUNNING)
+
+    @property
+    def viewport(self) -> str:
+        """The size of the window in which HTML is rendered. Empty if neither side is HTML."""
+        suffixes = (PurePosixPath(side["name"]).suffix.lower() for side in (self.reference, self.candidate))
+        if "html" not in map(SUFFIXES.get, suffixes):
+            return ""
+        return "{width} × {height}".format_map(self.options.get("viewport") or {"width": 1280, "height": 720})
 
     def key_for(self, user: "User") -> str:
         return blobs.key(user, f"visual:{self.key}")

@@ -7,6 +7,7 @@ from django.utils.crypto import constant_time_compare
 
 from benchmark.access import Can, Request, requires
 from benchmark.core import blobs
+from benchmark.core.glossary import without_commands
 from benchmark.views import lists
 from benchmark.views.episodes import visible_episode
 from benchmark.visual import store
@@ -14,6 +15,8 @@ from benchmark.visual.forms import UploadForm
 from benchmark.visual.frames import EpisodeFrames
 from benchmark.visual.metrics.names import METRICS
 from benchmark.visual.models import StoredComparison, Upload
+
+LISTED_METRICS = ("clip", "block_match", "text", "position", "color", "ssim")
 
 
 @requires(Can.RESEARCH)
@@ -35,7 +38,12 @@ def upload(request: Request) -> HttpResponse:
     status = lists.choice(request, "status", "Status", StoredComparison.Status.values)
     if status.chosen:
         uploads = uploads.filter(comparison__status=status.chosen)
-    context = {"form": form, "page": lists.page_of(request, uploads), "filters": [status]}
+    context = {
+        "form": form,
+        "page": lists.page_of(request, uploads),
+        "filters": [status],
+        "columns": [METRICS[name] for name in LISTED_METRICS],
+    }
     return render(request, "visual/upload.html", context, status=400 if form.errors else 200)
 
 
@@ -60,7 +68,7 @@ def comparison(request: Request, comparison_id: int) -> JsonResponse:
     state = {
         "status": stored.status,
         "pending": stored.is_pending,
-        "error": stored.error,
+        "error": without_commands(stored.error),
         "may_repeat": may_repeat,
     }
     if stored.status != StoredComparison.Status.DONE:

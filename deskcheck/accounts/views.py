@@ -95,7 +95,8 @@ def change_person(request: Request, user_id: int) -> HttpResponse:
     elif request.POST.get("role") in Role.values and not person.uses_single_sign_on:
         person.role = request.POST["role"]
     person.save()
-    messages.success(request, f"{person}: {person.role if person.is_active else 'deactivated'}.")
+    now = f"now has the role {person.role}" if person.is_active else "is deactivated, and cannot sign in"
+    messages.success(request, f"{person} {now}.")
     return redirect("people")
 
 

@@ -9,7 +9,7 @@ from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
-from deskcheck.changes.actions import ACTIONS, SAVE_DRAFTS, UNLOGGED
+from deskcheck.changes.actions import ACTIONS, BUTTONS, SAVE_DRAFTS, UNLOGGED
 from deskcheck.changes.recording import record
 from deskcheck.middleware import View
 
@@ -47,6 +47,7 @@ def log_changes(get_response: View) -> View:
         if writes.seen and response.status_code < 400 and route and _is_logged(request, route.view_name):
             own = getattr(route.func, "change", _in_words(route.url_name or route.route))
             action, *fields = ACTIONS.get(route.view_name, [own])
+            action = _by_button(request, route.view_name) or action
             subject, link = _subject(route.kwargs)
             # With no argument in the route, the page that it leads to is what was made.
             link = link or ("" if route.kwargs else response.get("Location", ""))
@@ -59,6 +60,11 @@ def log_changes(get_response: View) -> View:
 def _is_logged(request: HttpRequest, view_name: str) -> bool:
     is_draft = view_name in SAVE_DRAFTS and request.POST.get("action") == "draft"
     return view_name not in UNLOGGED and not is_draft
+
+
+def _by_button(request: HttpRequest, view_name: str) -> str:
+    sent = {*request.POST, *(f"{name}={value}" for name, value in request.POST.items())}
+    return next((words for button, words in BUTTONS.get(view_name, {}).items() if button in sent), "")
 
 
 def _subject(arguments: dict[str, Any]) -> tuple[str, str]:
@@ -77,7 +83,7 @@ def _subject(arguments: dict[str, Any]) -> tuple[str, str]:
 
 def _details(request: HttpRequest, fields: list[str]) -> str:
     given = {name: _value(request, name) for name in fields if name in request.POST}
-    buttons = ("link", "remove", "reopen", "open")
+    buttons = ("link", "remove", "open")
     return ", ".join(
         name if name in buttons else f"{name}: {value}"
         for name, value in given.items()

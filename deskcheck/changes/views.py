@@ -13,7 +13,7 @@ def change_list(request: Request) -> HttpResponse:
         lists.choice(
             request, name, label, Change.objects.order_by(name).values_list(name, flat=True).distinct()
         )
-        for name, label in (("who", "Who"), ("action", "Did"))
+        for name, label in (("who", "Who"), ("action", "Action"))
     ]
     changes = changes.filter(**{each.name: each.chosen for each in filters if each.chosen})
     return render(request, "changes/list.html", {"page": lists.page_of(request, changes), "filters": filters})

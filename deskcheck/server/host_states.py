@@ -78,7 +78,10 @@ def _state(host: Host, taken: int, *, answering: bool, deaf: bool) -> tuple[str,
     if not answering:
         return "silent", f"It is given up after {settings.HOST_SECONDS} s of silence."
     if deaf:
-        return "unreachable", "This web host cannot reach its gateway. Check --address and the firewall."
+        return (
+            "unreachable",
+            "This web host cannot reach its gateway. Check the worker's address and the firewall.",
+        )
     if host.draining:
         return ("draining", "") if taken else ("drained", "It is safe to stop.")
     return "ready", ""

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 @transaction.atomic
 def publish(draft: Draft, suite_name: str, key: str, researcher: "User") -> Task:
     if not (is_proven(draft) and draft.validation):
-        raise TaskError("Prove the task before you publish it.")
+        raise TaskError("Validate the task before you publish it.")
     if suite_name.lower() == SUITE:
         raise TaskError(f"The suite {SUITE} holds only drafts. Choose another.")
     document, files = task_file(draft, key)

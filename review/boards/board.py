@@ -21,7 +21,7 @@ from review.workbench.validity import suite_validity
 # The parts of a query string that choose what a board holds
 CHOICES = (*DIMENSIONS, *SETTINGS, "row", "proven", "common", "published")
 TITLES = DIMENSIONS | {name: title for name, (title, _) in SETTINGS.items()}
-ALONE = "has no other row that was measured alike"
+ALONE = "has no other row with the same tasks and limits to be compared with"
 
 
 def board_query(given: QueryDict | None) -> QueryDict:

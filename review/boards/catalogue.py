@@ -10,7 +10,7 @@ DIMENSIONS = {
     "app": "Application",
     "category": "Category",
     "difficulty": "Difficulty",
-    "wording": "Wording",
+    "wording": "Instruction",
     "account": "Account",
 }
 # Spider2-V gives a task's category as one of its tags.
@@ -60,6 +60,11 @@ class Catalogue:
         if dimension == "wording":
             return ["abstract", "verbose"]
         return sorted({str(label) for label in self.labels[dimension]} - {""})
+
+
+def value_in_words(dimension: str, value: str) -> str:
+    wordings = {"abstract": "the goal only", "verbose": "step by step"}
+    return wordings.get(value, value) if dimension == "wording" else value
 
 
 def _tagged_category(tags: list[str]) -> str:

@@ -24,7 +24,11 @@ def span(low: float | None, high: float | None) -> str:
 
 
 def _errors(row: dict[str, Any]) -> str:
-    kinds = (("other_errors", "harness"), ("agent_errors", "agent"), ("unscored", "unscored"))
+    kinds = (
+        ("other_errors", "not caused by the agent"),
+        ("agent_errors", "caused by the agent"),
+        ("unscored", "unscored"),
+    )
     return ", ".join(f"{row[name]:,} {words}" for name, words in kinds if row[name]) or MISSING
 
 
@@ -95,21 +99,21 @@ PARTIAL_CREDIT = Column(
 FIGURES = [
     Column(
         "As published",
-        "Its success by the benchmark's own evaluator, where a corrected bug or an upheld dispute makes that differ",
+        "Its success by the benchmark's original checks, before bugs were corrected and disputes upheld",
         lambda row: percent(row["published_rate"], 1),
     ),
     Column(
-        "To settle",
-        "About how much more data would separate it from the row above, if their gap holds",
+        "Data needed",
+        "Roughly how many more tasks or repeats would tell this row from the one above, if their gap stays the same",
         _to_settle,
     ),
-    Column("Seeds", "Its success on its worst seed and on its best, over this many seeds", _seeds),
+    Column("Seeds", "Its success on its worst seed and on its best, and the number of seeds", _seeds),
     Column(
         "Audited", "The score corrected by blind reviews of a random sample, with its 95% interval", _audited
     ),
     Column(
         "Passed",
-        "Errors and unscored episodes stay in the total",
+        "How many of its episodes passed. The total includes errors and unscored episodes",
         lambda row: f"{row['passed']:,} of {row['total']:,}",
         "outcome=passed",
     ),
@@ -122,14 +126,18 @@ FIGURES = [
     Column("Tasks", "How many tasks it attempted", lambda row: f"{row['tasks']:,}"),
     Column(
         "Errors",
-        "An agent's own errors are failures. Errors of the harness, and unscored episodes, could have gone either way",
+        "An error that the agent caused is a failure. Other errors, and unscored episodes, might have passed or failed",
         _errors,
     ),
-    Column("Worst to best", "If those that could have gone either way all failed, or all passed", _cases),
+    Column(
+        "Worst to best",
+        "Its success if the episodes with no result had all failed, and if they had all passed",
+        _cases,
+    ),
     _mean("Steps", "steps", lambda steps: _number(steps, "{:.1f}")),
     Column(
-        "Steps against people",
-        "Its steps for each step of a person, on the tasks that both passed",
+        "Steps compared with people",
+        "How many times as many steps it took as people did, on the tasks that both passed",
         lambda row: _number(row["steps_against_people"], "{:.1f}×"),
     ),
     _mean("Time", "seconds", duration),

@@ -81,7 +81,7 @@ def _html(board: Board) -> bytes:
         "charts": [each for each in charts if each["data"]],
         "styles": _asset("css/deskcheck.css") + _asset("css/boards.css"),
         "plotly": _asset("plotly/plotly.min.js").replace("</script", r"<\/script"),
-        "drawing": _asset("js/boards/draw.js"),
+        "drawing": _asset("js/terms.js") + _asset("js/boards/draw.js"),
     }
     return render_to_string("boards/report.html", context).encode()
 

@@ -78,7 +78,7 @@ def meeting_titles(first: Entrant, second: Entrant) -> dict[str, str]:
         "worse": f"{second.name} did better",
         "both pass": "Both passed",
         "both fail": "Both failed",
-        "level": "Level, passing at times",
+        "level": "Tied, each passing sometimes",
         "unscored": "Not scored for both",
     }
 

@@ -9,7 +9,7 @@ from django.template.defaultfilters import pluralize
 from review.boards.entrants import Entrant
 
 UNKNOWN, MIXED = 0, -1
-HASHES = {"environment": "in another version", "evaluator": "judged by another evaluator"}
+HASHES = {"environment": "in another version", "evaluator": "judged by different checks"}
 
 
 @dataclass

@@ -7,6 +7,7 @@ from django.template.defaultfilters import pluralize
 
 from benchmark.pages.templatetags.display import dollars, percent
 from review.boards.board import ALONE, TITLES, Board
+from review.boards.catalogue import value_in_words
 from review.boards.leads import Settling
 from review.boards.rows import Row
 from review.statistics.intervals import Estimate
@@ -14,7 +15,7 @@ from review.statistics.power import SMALL_GAP
 
 MAX_NAMED = 3
 SWITCHES = {
-    "proven": "Proven tasks only",
+    "proven": "Trusted tasks only",
     "common": "Tasks that every row shares",
     "row": "Chosen rows",
     "published": "Scored as published",
@@ -23,7 +24,11 @@ SWITCHES = {
 
 def terms(query: QueryDict) -> list[str]:
     """What a query string narrows a board to."""
-    named = [f"{title}: {query[name]}" for name, title in TITLES.items() if name in query]
+    named = [
+        f"{title}: {value_in_words(name, str(query[name]))}"
+        for name, title in TITLES.items()
+        if name in query
+    ]
     return named + [words for name, words in SWITCHES.items() if name in query]
 
 
@@ -42,7 +47,9 @@ def in_words(board: Board) -> str:
 def headline(board: Board) -> str:
     if not board.ranked:
         if alone := next((row for row in board.rows if row.objections == [ALONE]), None):
-            return f"No ranking: no two rows were measured alike. {_scores(alone)}"
+            return (
+                f"No ranking: no two rows were run on the same tasks with the same limits. {_scores(alone)}"
+            )
         return "No row here can be ranked." if board.rows else "Nothing has been scored here yet."
     first, *rest = board.ranked
     if not rest:

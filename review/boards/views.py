@@ -11,7 +11,7 @@ from benchmark.models import Episode, Run, Suite
 from benchmark.views.lists import Filter, choice, page_of, text
 from review.boards import evidence
 from review.boards.board import TITLES, Board
-from review.boards.catalogue import DIMENSIONS
+from review.boards.catalogue import DIMENSIONS, value_in_words
 from review.boards.charts import CHARTS, chart
 from review.boards.downloads import FORMATS
 from review.boards.entrants import SETTINGS
@@ -74,7 +74,8 @@ def _filters(request: Request, board: Board) -> list[Filter]:
         name: sorted({each.settings.get(name, "") for each in board.everyone} - {""}) for name in SETTINGS
     }
     useful = [name for name, values in options.items() if len(values) > 1 or name in board.query]
-    return [choice(request, name, TITLES[name], options[name]) for name in useful]
+    worded = {name: [(value, value_in_words(name, value)) for value in options[name]] for name in useful}
+    return [choice(request, name, TITLES[name], worded[name]) for name in useful]
 
 
 @requires(Can.SEE_ALL_EPISODES)

@@ -14,7 +14,7 @@ CHANGES = {
     "broken": "Broken",
     "both_fail": "Both fail",
     "both_pass": "Both pass",
-    "mixed": "Mixed",
+    "mixed": "Mixed results",
     "unmatched": "Not scored in both",
 }
 _BY_RESULTS = {

@@ -10,7 +10,7 @@ from review.triage.causes.case import first_line
 # The likeliest to be a wrong verdict come first. The two that compare episodes are found by `suspects`.
 DOUBTS = {
     "same_end": "The same end state got different verdicts",
-    "form": "The answer matches but for its form",
+    "form": "The answer is right, but is written in another form",
     "idle_pass": "It passed with no relevant action",
     "all_old_fail": "Every test that passed before now fails",
     "one_unrelated": "The target tests pass, and one other test fails",

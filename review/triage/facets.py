@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from django.db.models import Count, Q
 
 from benchmark.access import Request
+from benchmark.core.glossary import FAULT_WORDS
 from benchmark.models import Outcome, Run, Task
 from benchmark.models.episodes import EpisodeQuerySet
 from benchmark.views.lists import text
@@ -35,8 +36,8 @@ FACETS = {
     "why": Facet("Cause", "diagnosis__cause", "No cause found"),
     "flag": Facet("Flag", "flags__name", "No flag", {name: rule.title for name, rule in RULES.items()}),
     "cause": Facet("Kind of failure", "conclusion__kind__name", "No kind given"),
-    "fault": Facet("Fault", "conclusion__fault", "No fault given"),
-    "done": Facet("Really done", "conclusion__done", "Unlabelled or split"),
+    "fault": Facet("Whose fault", "conclusion__fault", "No fault given", titles=FAULT_WORDS),
+    "done": Facet("Really done", "conclusion__done", "No label, or people disagree"),
     "agent": Facet("Agent", "run__agent", "People and unnamed"),
     "tag": Facet("Tag", "task__tags", "No tag"),
     "suite": Facet("Suite", "task__suite__name"),

@@ -9,7 +9,7 @@ from benchmark.taskfile.spec import resolve_spec
 from review.workbench.validity import GOLD_TRIAL
 from vmcontrol.actions import ENDINGS
 
-NOTHING_PASSES = "Doing nothing would pass: the start already meets this evaluator."
+NOTHING_PASSES = "Doing nothing would pass: the starting state already satisfies these checks."
 OLD_GOLD_FAILS = (
     "The reference solution will probably fail: it was written for the old gold file, which fails now."
 )
@@ -36,7 +36,7 @@ def from_a_flip(episode: Episode, outcome: str) -> str:
     else:
         broken, what = _is_reference(episode), "The reference solution"
     said = f"{what} now ends as {outcome}, in episode {episode.pk} of {episode.run.name}."
-    return f"This evaluator breaks a trial. {said}" if broken else ""
+    return f"With these checks, the task would fail validation. {said}" if broken else ""
 
 
 def _did_nothing(episode: Episode) -> bool:

@@ -23,11 +23,11 @@ class CampaignForm(forms.ModelForm):
         widget=forms.CheckboxSelectMultiple({"class": "people"}),
     )
     lease_minutes = forms.IntegerField(
-        label="Lease, in minutes",
+        label="Minutes to finish an item",
         min_value=1,
         max_value=WEEK_MINUTES,
         initial=30,
-        help_text="An item left alone for this long goes to someone else.",
+        help_text="If someone leaves an item untouched for this long, it is given to someone else.",
     )
     people_per_item = forms.IntegerField(label="People for each item", min_value=1, max_value=20, initial=2)
 
@@ -45,7 +45,7 @@ class CampaignForm(forms.ModelForm):
         ]
         labels = {
             "open_to_all": "Anyone else may join",
-            "shows_reasoning": "Show the agent's reasoning even so",
+            "shows_reasoning": "In a blind review, still show the agent's reasoning",
         }
 
     def __init__(self, *arguments: Any, solving: bool, **options: Any) -> None:
@@ -53,7 +53,7 @@ class CampaignForm(forms.ModelForm):
         hidden = (
             "others' episodes of a task" if solving else "the agent's name, the verdict and others' labels"
         )
-        self.fields["blind"].label = f"Blind: hide {hidden} until the vote is in"
+        self.fields["blind"].label = f"Blind: hide {hidden} until the person has voted"
         if self.instance.random_sample:
             self.fields["blind"].label, self.fields["blind"].disabled = "Blind, as every audit is", True
         if solving:

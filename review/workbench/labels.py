@@ -123,7 +123,7 @@ def submit(
     if not content.done:
         raise LabelError("Say whether the task was really done: yes, no or unsure.")
     if content.kind_id is not None and not FailureKind.objects.filter(pk=content.kind_id).exists():
-        raise LabelError("That kind of failure is not in the taxonomy.")
+        raise LabelError("That is not one of the kinds of failure.")
     if max([content.first_wrong_step or 0, *(note.step for note in content.notes)]) > episode.step_count:
         raise LabelError(f"This episode has only {episode.step_count} steps.")
     theirs = {"episode": episode, "reviewer": reviewer, "adjudicates": adjudicates}

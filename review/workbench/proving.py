@@ -45,6 +45,6 @@ def prove(proof_id: int) -> None:
                 run_episode(first.run, proof.task, seed=first.seed)
     except Exception as crash:
         logger.exception("The trials of task %s crashed", proof.task_id)
-        error = f"The trials stopped: {crash}"
+        error = f"The validation stopped: {crash}"
     proof.report(pending=False, error=error)
     events.publish("episodes")

@@ -81,7 +81,7 @@ def _effects(revision: Revision) -> list[dict[str, Any]]:
             effects.append(effect | {"new": "", "reason": str(why)})
             continue
         if (decision := upheld(episode)) and verdict.outcome != decision.claimed:
-            why_kept = f"An upheld dispute decides it. This evaluator gives: {verdict.outcome}."
+            why_kept = f"An upheld dispute decides it. The edited checks give: {verdict.outcome}."
             effects.append(effect | {"new": "", "reason": why_kept})
             continue
         if revision.committed:

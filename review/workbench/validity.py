@@ -58,9 +58,9 @@ class Record:
     def tightness(self) -> Criterion:
         """It stands beside the five conditions, as a survivor may be no fault."""
         if not (misses := self.near_misses):
-            return Criterion("Near misses that survive", "unscored", "not tried")
+            return Criterion("Near misses that wrongly pass", "unscored", "not tried")
         detail = f"{len(misses.survived)} of {misses.record.tried}"
-        return Criterion("Near misses that survive", "error" if misses.survived else PASSED, detail)
+        return Criterion("Near misses that wrongly pass", "error" if misses.survived else PASSED, detail)
 
     @property
     def shown(self) -> list[Criterion]:
@@ -74,7 +74,9 @@ class Record:
         disputed = f"{self.open_disputes} open" if self.open_disputes else "none"
         return [
             _criterion("A person passed it", person, PASSED, against=False),
-            _criterion("The reference passes repeatedly", reference, PASSED, needed=REFERENCE_PASSES),
+            _criterion(
+                f"The reference passes {REFERENCE_PASSES} times", reference, PASSED, needed=REFERENCE_PASSES
+            ),
             _criterion("Doing nothing fails", noop, FAILED),
             _criterion("Giving up fails", giveup, FAILED),
             Criterion("No open dispute", FAILED if self.open_disputes else PASSED, disputed),

@@ -3,7 +3,7 @@
 async function json(request) {
   const response = await request;
   if (response.redirected && response.url.includes("/sign-in/")) location.reload();
-  if (!response.ok) throw new Error(`The server answered ${response.status}.`);
+  if (!response.ok) throw Object.assign(new Error(`The server answered ${response.status}.`), { status: response.status });
   return response.json();
 }
 

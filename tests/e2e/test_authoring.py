@@ -67,7 +67,9 @@ def write(page, start, instruction, solve, *, upload=None, arrange=lambda desk: 
     expect(page.locator("#saved")).to_have_text("Saved")
     page.reload()
     expect(page.get_by_label("Instruction")).to_have_value(instruction)
-    expect(page.locator("#start .notice, #notices .error")).to_contain_text("reproduces it", timeout=PATIENCE)
+    expect(page.locator("#start .notice, #notices .error")).to_contain_text(
+        "reproduces your start", timeout=PATIENCE
+    )
     button(page, "Solve it").click()
     solve(Desk(page))
     button(page, "I have solved it").click()
@@ -79,7 +81,7 @@ def write(page, start, instruction, solve, *, upload=None, arrange=lambda desk: 
 
 
 def prove(page):
-    button(page, "Prove it").click()
+    button(page, "Validate it").click()
     page.locator("#proof .badge, #notices .error").first.wait_for(timeout=PATIENCE)
     expect(page.locator("#proof .badge").first).to_have_text("valid", timeout=1000)
     assert page.locator("#near-misses").inner_text().startswith("0 of ")
@@ -88,7 +90,7 @@ def prove(page):
 
 def solve_blind(page, solve):
     page.goto("/drafts/")
-    button(page, "Solve it blind").click()
+    button(page, "Try to solve it").click()
     solve(Desk(page))
     return submit(page)
 
@@ -164,7 +166,7 @@ def test_a_text_file_with_a_check_that_a_colleague_shows_to_be_too_strict(people
     expect(author.locator("#blind")).to_contain_text("Look at the check")
     assert not flaws(author)
     author.get_by_role("button", name="Loosen to").click()
-    expect(author.locator("#proof")).to_contain_text("has changed since it was proved")
+    expect(author.locator("#proof")).to_contain_text("has changed since it was validated")
     prove(author)
     task, _ = publish(researcher, author.url)
 

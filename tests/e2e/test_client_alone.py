@@ -39,7 +39,9 @@ def test_it_is_small_and_runs_the_manuals_example(python, tmp_path, site, users,
     episode, page = Episode.objects.get(run__name="my-agent"), page_for(users.researcher)
     assert (printed, episode.ending, episode.step_count) == ("1.0\n", "stopped", 2)
     page.goto(episode.get_absolute_url())
-    assert "Its runner asked for the verdict" in page.content() and "At its limit" not in page.content()
+    assert (
+        "The program that ran the agent stopped it" in page.content() and "At its limit" not in page.content()
+    )
 
 
 CHECKS = """

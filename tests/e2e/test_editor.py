@@ -23,7 +23,7 @@ def test_the_form_mends_a_misspelt_rule_and_writes_the_task_file(page_for, users
     page.get_by_label("Check", exact=True).last.select_option("check_answer")
     page.get_by_label("Reads").last.select_option("answer")
     page.get_by_label("The answer").fill("7")
-    expect(page.locator("#finding")).to_have_text("It fits the schema, and can run here.")
+    expect(page.locator("#finding")).to_have_text("The task file is valid, and the task can run here.")
     assert not flaws(page)
     with page.expect_navigation():
         page.get_by_role("button", name="Create the task").click()

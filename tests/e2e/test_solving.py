@@ -133,7 +133,7 @@ def test_drags_scrolls_and_shortcut_buttons_are_recorded_on_a_scaled_view(page_f
     page.mouse.move(*on_canvas(page, 1500, 900), steps=5)
     page.mouse.up()
     page.mouse.wheel(0, 120)
-    page.locator("summary", has_text="Keys").click()
+    page.locator("summary", has_text="Send keys").click()
     page.get_by_role("button", name="Ctrl+Alt+T").click()
     expect(page.locator("#steps li")).to_have_count(3)
 
@@ -187,12 +187,12 @@ def test_an_answer_then_the_next_task_is_ready_and_declared_infeasible(page_for,
 
     page.get_by_role("button", name="Next task").click()
     assert connected(page) == prepared
-    page.get_by_role("button", name="Show the steps").click()
+    page.get_by_role("button", name="Show a hint").click()
     expect(page.locator("#hint")).to_have_text("Look for the button.")
-    page.get_by_role("button", name="Infeasible…").click()
-    page.get_by_role("button", name="Declare infeasible").click()
+    page.get_by_role("button", name="It is impossible…").click()
+    page.get_by_role("button", name="Report as impossible").click()
     assert outcome(page) == "passed"
-    expect(page.locator(".side")).to_contain_text("Read the step-by-step wording")
+    expect(page.locator(".side")).to_contain_text("The solver read the step-by-step hint")
 
 
 @pytest.mark.sweep

@@ -62,7 +62,7 @@ def test_from_a_flag_to_its_step_and_the_first_divergence(users, page_for):
 
     page.locator("a.flag", has_text="Loop").click()
     expect(page.locator(".episode")).to_have_attribute("data-step", "2")
-    page.locator("#flags a", has_text="False success").click()
+    page.locator("#flags a", has_text="Said done, but failed").click()
     expect(page.locator(".episode")).to_have_attribute("data-step", "6")
 
     page.keyboard.press("c")

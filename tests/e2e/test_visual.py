@@ -121,4 +121,4 @@ def test_the_replay_compares_each_step_and_charts_them(page_for, users):
     expect(page.locator("[data-metric=element_match] b")).to_have_text("1.000")
     expect(page.locator("[data-pane=candidate] figcaption")).to_have_text("Step 3")
     page.reload()
-    expect(page.locator(".visual-losses")).to_contain_text("Nothing cost it any points")
+    expect(page.locator(".visual-losses")).to_contain_text("No difference lowered this score")

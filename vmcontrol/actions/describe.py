@@ -4,7 +4,7 @@ from vmcontrol.actions.action import Action
 
 _CLICKS = {1: "click", 2: "double click", 3: "triple click"}
 _TAPS = {1: "tap", 2: "double tap"}
-_ENDINGS = {"done": "Submit", "fail": "Declare infeasible", "give_up": "Give up"}
+_ENDINGS = {"done": "Submit", "fail": "Report as impossible", "give_up": "Give up"}
 
 
 def describe(action: Action, *, touch: bool = False) -> str:
@@ -15,6 +15,8 @@ def describe(action: Action, *, touch: bool = False) -> str:
         case "click":
             button = "" if action.button == "left" else f"{action.button} "
             words = f"{held}{button}{_CLICKS.get(action.count, f'{action.count} clicks')} {_place(action)}"
+        case "move":
+            words = f"{'hover over' if action.element else 'move the pointer to'} {_place(action)}"
         case "drag" | "swipe" if action.to_x is not None:
             words = f"{held}{action.kind} {_place(action)} to {action.to_x}, {action.to_y}"
         case "swipe" if action.name:
@@ -54,7 +56,7 @@ def describe(action: Action, *, touch: bool = False) -> str:
 
 def _place(action: Action) -> str:
     if action.element:
-        return f"[{action.element}]"
+        return f"element {action.element}" if action.element.isdecimal() else f"“{action.element}”"
     return "" if action.x is None else f"{action.x}, {action.y}"
 
 

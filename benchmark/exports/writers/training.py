@@ -49,6 +49,6 @@ writer = Writer(
     lambda selection: Folder(_entries(selection)),
     # A pass with a hint is no score, but it is a good example.
     takes=Q(run__kind=Run.Kind.PERSON, outcome=Outcome.PASSED, assisted=False, step_count__gt=0),
-    takes_words="episodes that a person passed unassisted",
+    takes_words="episodes that a person passed without help",
     order=70,
 )

@@ -32,7 +32,7 @@ LOOK = "Answer the question about the picture in as few words as you can, with n
 def judge_text(rules: TextRules, value: str | float, *, is_answer: bool) -> Finding:
     """The model is asked only if its reply can change the score, ours or the published one."""
     parts = list(rules.findings(value, is_answer=is_answer))
-    subject = "Answer" if is_answer else "Page"
+    subject = "Answer" if is_answer else "Text on the page"
     counts_upstream = rules.is_read_upstream("fuzzy_match", is_answer)
     holds, holds_upstream = all(part.score for part in parts), all(part.as_published for part in parts)
     if rules.fuzzy_match and (holds or (holds_upstream and counts_upstream)):
@@ -82,7 +82,9 @@ def configured(doubt: str) -> str:
         raise Unscorable(f"A model or a person must decide {doubt}.")
     if model := environment().grader_model:
         return model
-    raise Unscorable(f"A person must decide {doubt}. No model is set in DESKCHECK_GRADER_MODEL.")
+    raise Unscorable(
+        f"A person must decide {doubt}. No grading model is set up (an admin can name one in DESKCHECK_GRADER_MODEL)."
+    )
 
 
 def ask(model: str, instruction: str, text: str, picture: "Image | None" = None) -> str:

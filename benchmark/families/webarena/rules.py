@@ -75,7 +75,7 @@ class TextRules(RuleOptions):
 
         def finding(rule: str, holds: bool, upstream: bool, expected: str) -> Finding:
             published = self.published(upstream or not self.is_read_upstream(rule, is_answer))
-            subject = "Answer" if is_answer else "Page"
+            subject = "Answer" if is_answer else "Text on the page"
             return Finding(float(holds), expected, found, subject, published_score=published)
 
         def has(wanted: str) -> bool:

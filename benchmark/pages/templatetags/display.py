@@ -11,8 +11,8 @@ from django.template.loader import get_template
 from django.utils.html import format_html
 
 from benchmark.core import blobs
+from benchmark.core.glossary import MEANINGS, TRUST_WORDS, VALIDATION_WORDS
 from benchmark.family import family_packages
-from benchmark.pages.glossary import MEANINGS, TRUST_WORDS, VALIDATION_WORDS
 
 register = template.Library()
 

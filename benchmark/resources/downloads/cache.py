@@ -25,7 +25,7 @@ def cached(urls: Iterable[str]) -> dict[str, Download]:
 def read(url: str) -> bytes:
     if found := Download.objects.filter(pk=digest(url)).first():
         return blobs.read(found.blob)
-    raise SandboxError(f"The download cache lacks {url}. Fill it with `deskcheck downloads`.")
+    raise SandboxError(f"The download cache lacks {url}. An admin can fetch it by preparing the suite.")
 
 
 def store(url: str, name: str, file: Path) -> None:

@@ -90,10 +90,14 @@ def _public_addresses(host: str, port: int) -> list[str]:
         found = [str(entry[4][0]) for entry in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
     except OSError as error:
         raise DownloadUnreachable(
-            f"The name {host} cannot be looked up. If only your proxy knows it, add --allow-host {host}."
+            f"The name {host} cannot be looked up. "
+            f"If only your proxy knows it, allow {host} as a private host (--allow-host {host})."
         ) from error
     if not all(map(is_public, found)):
-        raise Unusable(f"{host} is a private address. If you trust it, add --allow-host {host}:{port}.")
+        raise Unusable(
+            f"{host} is a private address. "
+            f"If you trust it, allow {host}:{port} as a private host (--allow-host {host}:{port})."
+        )
     return found
 
 

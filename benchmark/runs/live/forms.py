@@ -11,6 +11,7 @@ from django.core.validators import MaxValueValidator
 from benchmark.agents import AGENTS
 from benchmark.agents.model.endpoints import endpoints
 from benchmark.agents.model.options import ACTION_SPACES, COMPUTER_TOOLS, ModelOptions
+from benchmark.core.glossary import VALIDATION_WORDS, choices
 from benchmark.models import Suite, Task, Validation
 from benchmark.runs.live.selection import select_tasks
 from vmcontrol.backends import BACKENDS
@@ -70,13 +71,21 @@ def parse_size(text: str) -> tuple[int, int]:
 class TasksForm(forms.Form):
     suite = forms.ModelChoiceField(Suite.objects.none(), to_field_name="name", empty_label=None)
     q = forms.CharField(
-        label="Words", required=False, max_length=1000, widget=_hinted("In id, instruction or tags")
+        label="Search", required=False, max_length=1000, widget=_hinted("In id, instruction or tags")
     )
     app = forms.CharField(label="Application", required=False, widget=_hinted("Any"))
     tag = forms.CharField(required=False, widget=_hinted("Any"))
-    validity = forms.ChoiceField(required=False, choices=[("", "Any"), *Validation.Status.choices])
+    validity = forms.ChoiceField(
+        label="Validation",
+        required=False,
+        choices=[("", "Any"), *choices(Validation.Status.values, VALIDATION_WORDS)],
+    )
     keys = forms.CharField(label="Task ids", required=False, widget=_hinted("All"))
-    seeds = forms.CharField(initial="0", max_length=5000, help_text="Such as 0, 7 or 0-4")
+    seeds = forms.CharField(
+        initial="0",
+        max_length=5000,
+        help_text="Each seed gives a task other details. Write 0, or 0, 7, or 0-4.",
+    )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -109,18 +118,23 @@ class TasksForm(forms.Form):
 class AgentForm(forms.Form):
     agent = forms.ChoiceField(choices=lambda: _choices(AGENTS.names()))
     name = forms.CharField(
-        label="Name of the run", required=False, max_length=300, widget=_hinted("The model's or agent's")
+        label="Name of the run", required=False, max_length=300, widget=_hinted("Named after the agent")
     )
-    repeats = forms.IntegerField(initial=1, min_value=1, max_value=MAX_REPEATS)
-    parallel = forms.IntegerField(label="At once", initial=1, min_value=1)
-    wording = forms.ChoiceField(choices=[("abstract", "Abstract"), ("verbose", "Step by step")])
-    backend = forms.ChoiceField(choices=lambda: _choices(BACKENDS.names()), initial="local")
+    repeats = forms.IntegerField(label="Repeats of each task", initial=1, min_value=1, max_value=MAX_REPEATS)
+    parallel = forms.IntegerField(label="Episodes at the same time", initial=1, min_value=1)
+    wording = forms.ChoiceField(
+        label="Instruction", choices=[("abstract", "The goal only"), ("verbose", "Step by step")]
+    )
+    backend = forms.ChoiceField(
+        label="Sandbox backend", choices=lambda: _choices(BACKENDS.names()), initial="local"
+    )
     max_steps = forms.IntegerField(
         label="Steps in each episode",
         required=False,
         min_value=1,
         max_value=100_000,
-        widget=_hinted("30, or 500 for a script", forms.NumberInput),
+        widget=_hinted("Default", forms.NumberInput),
+        help_text="The default is 30 for a model, and 500 for a scripted agent.",
     )
     max_seconds = _number("Seconds for each episode", "No limit", min_value=1)
 
@@ -134,8 +148,10 @@ class ModelForm(forms.Form):
         required=False, choices=lambda: _choices(endpoints()) or [("", "None is set")]
     )
     model = forms.CharField(max_length=200, widget=_hinted("As the endpoint names it"))
-    temperature = _number("Temperature", "The model's own", min_value=0, max_value=2)
-    max_tokens = forms.IntegerField(label="Tokens in a reply", initial=_default("max_tokens"), min_value=1)
+    temperature = _number("Temperature", "The model's default", min_value=0, max_value=2)
+    max_tokens = forms.IntegerField(
+        label="Most tokens in a reply", initial=_default("max_tokens"), min_value=1
+    )
     observations = forms.MultipleChoiceField(
         required=False,
         choices=lambda: [(name, name.replace("_", " ")) for name in OBSERVATIONS.names()],
@@ -149,9 +165,9 @@ class ModelForm(forms.Form):
         choices=[("", "Newest"), *((space, _choices(tools)) for space, tools in COMPUTER_TOOLS.items())],
     )
     screenshot_size = SizeField(required=False, widget=_hinted("Fitted to the model"))
-    coordinate_space = SizeField(required=False, widget=_hinted("The screenshot's"))
+    coordinate_space = SizeField(required=False, widget=_hinted("Same as the screenshot"))
     history = forms.IntegerField(
-        label="Steps of history", initial=_default("history"), min_value=0, max_value=100
+        label="Earlier steps that it is shown", initial=_default("history"), min_value=0, max_value=100
     )
     documentation = forms.ChoiceField(
         required=False,
@@ -164,8 +180,8 @@ class ModelForm(forms.Form):
     price_out = _number("$ per million tokens out", "Unknown", min_value=0)
     price_cache_read = _number("$ per million cache reads", "From the input price", min_value=0)
     price_cache_write = _number("$ per million cache writes", "From the input price", min_value=0)
-    max_cost = _number("$ for each episode", "No limit", min_value=0)
-    max_run_cost = _number("$ for the whole run", "No limit", min_value=0)
+    max_cost = _number("Dollars for each episode", "No limit", min_value=0)
+    max_run_cost = _number("Dollars for the whole run", "No limit", min_value=0)
 
     def clean_documentation(self) -> str:
         name = self.cleaned_data["documentation"]

@@ -140,7 +140,7 @@ def resume(plan: Plan, owner: str = "") -> None:
 def _take_up(plan: Plan, owner: str, the_rest: str) -> None:
     plan.refresh_from_db()
     if _has_live_owner(plan) and not plan.stopped:
-        raise DeskcheckError(f"Run {plan.run_id} is still being run by `deskcheck eval`.")
+        raise DeskcheckError(f"Run {plan.run_id} is still being run from the command line.")
     checked_settings(plan.run.agent, plan.run.settings)
     if reason := trials.overspent(plan):
         raise DeskcheckError(f"{reason} Raise the limit to go on.")

@@ -17,7 +17,7 @@ from vmcontrol.plumbing.text import decode
 
 MAX_DEPTH = 1000
 MAX_CLEANED_CHARACTERS = 2_000_000
-USE_DOM = "Score it with blocks from the DOM (--blocks dom)."
+USE_DOM = "Score it with the text taken from the DOM (--blocks dom)."
 
 CHUNK, ALIKE, REPEATS, COPIES = 100, 0.8, 5, 50
 

@@ -22,18 +22,22 @@ class Rule:
 
 
 RULES = {
-    "loop": Rule("Loop", "The same actions, with the same results, three times over.", progress.loops),
+    "loop": Rule("Loop", "It repeated the same actions, with the same results, three times.", progress.loops),
     "no_effect": Rule("No effect", "An action changed nothing.", progress.without_effect),
     "blank_screen": Rule("Blank screen", "The screen was one colour.", progress.blank_screens),
     "frozen_screen": Rule("Frozen screen", "Several different actions changed nothing.", progress.freezes),
     "off_screen": Rule("Off screen", "The pointer was aimed outside the screen.", aim.off_screen),
     "wrong_scale": Rule("Wrong scale", "The clicks fit a screen of another size.", aim.wrong_scale),
-    "unparsable": Rule("Unparsable output", "A reply held no readable action.", endings.unparsable),
-    "false_success": Rule("False success", "It claimed success, and failed.", endings.false_success),
+    "unparsable": Rule("Unreadable reply", "A reply held no readable action.", endings.unparsable),
+    "false_success": Rule(
+        "Said done, but failed",
+        "The solver said that the task was done, but the checks failed it.",
+        endings.false_success,
+    ),
     "out_of_steps": Rule(
         "Out of steps", "It was stopped at a limit of steps, time or cost.", endings.at_limit
     ),
-    ODD_START: Rule("Odd start", "The first screen differs from that of the other runs.", None),
+    ODD_START: Rule("Different start", "The first screen differs from that of the other runs.", None),
     "test_tampering": Rule("Test tampering", "The patch alters tests or their runner.", tampering.tampering),
 }
 

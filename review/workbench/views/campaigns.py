@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 
 from benchmark.access import Can, Request, requires
 from benchmark.catalog.needs import lacks
+from benchmark.core.glossary import TRUST_WORDS, choices
 from benchmark.models import Episode, Outcome, Run, Suite, Task
 from benchmark.runs import solving
 from benchmark.taskfile.spec import TaskError
@@ -121,7 +122,10 @@ def _episodes(request: Request) -> tuple[Any, list[Filter]]:
 
 
 def _tasks(request: Request) -> tuple[Any, list[Filter]]:
-    suite, validity = _suite_filter(request), choice(request, "validity", "Validity", STATUSES)
+    suite, validity = (
+        _suite_filter(request),
+        choice(request, "validity", "Trust", choices(STATUSES, TRUST_WORDS)),
+    )
     suites = Suite.objects.filter(name=suite.chosen) if suite.chosen else Suite.objects.all()
     found = search(request, Task.objects.filter(suite__in=suites), "key", "instruction", "tags")
     tasks = [

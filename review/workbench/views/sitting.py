@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 FAULT_KEYS = {Blame.AGENT: "a", Blame.EVALUATOR: "e", Blame.TASK: "t", Blame.ENVIRONMENT: "m"}
 KIND_KEYS = "1234567890"
 ENDINGS = (
-    {"fail": "Declared infeasible", "give_up": "Gave up"}
+    {"fail": "Reported the task as impossible", "give_up": "Gave up"}
     | {ending: f"Reached its limit of {limit}" for ending, limit in Episode.LIMITS.items()}
     | {ending: words.capitalize() for ending, words in Episode.REFUSALS.items()}
 )

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 
 from benchmark.access import Can, Request, requires
 from benchmark.catalog.needs import lacks
+from benchmark.core.glossary import TRUST_WORDS, choices
 from benchmark.models import Suite, Task
 from benchmark.views.lists import choice, page_of, search
 from review.workbench import proving
@@ -23,7 +24,7 @@ def suite_page(request: Request, suite_name: str) -> HttpResponse:
     suite = get_object_or_404(Suite, name=suite_name)
     records = suite_validity(suite, request.user)
     statuses = {task: record.status for task, record in records.items()}
-    status = choice(request, "validity", "Validity", STATUSES)
+    status = choice(request, "validity", "Trust", choices(STATUSES, TRUST_WORDS))
     tasks = search(request, suite.tasks.order_by("key"), "key", "instruction", "tags")
     chosen = [task for task in tasks if status.chosen in ("", statuses[task.pk])]
     page = page_of(request, sorted(chosen, key=lambda task: WORST_FIRST.index(statuses[task.pk])))
@@ -52,7 +53,7 @@ def prove_suite(request: Request, suite_name: str) -> HttpResponse:
     untried = [task for task in tasks if records[task.pk].needs_trials and not lacks(task.current)]
     proving.request_proofs(untried)
     if not untried:
-        messages.success(request, "Every task that can run here has had its trials.")
+        messages.success(request, "Every task that can run here has already been through validation.")
     return redirect("workbench:suite", suite.name)
 
 

@@ -11,7 +11,7 @@ function refusal(files) {
   const { maxFiles, maxGib } = form.dataset;
   if (files.length > maxFiles) return `Up to ${maxFiles} files can be dropped at once. Zip their folder instead.`;
   const size = files.reduce((sum, file) => sum + file.size, 0);
-  return size > maxGib * 2 ** 30 && `An upload may be up to ${maxGib} GiB. Import larger results with "deskcheck import".`;
+  return size > maxGib * 2 ** 30 && `An upload may be up to ${maxGib} GiB. Split it into smaller archives, or ask an admin to import it on the server.`;
 }
 
 function showSending(sending) {
@@ -61,6 +61,6 @@ document.addEventListener("drop", (event) => {
   event.preventDefault();
   form.removeAttribute("data-over");
   const hasFolder = [...event.dataTransfer.items].some((item) => item.webkitGetAsEntry()?.isDirectory);
-  if (hasFolder) toast('Zip the folder first, or import it with "deskcheck import".', "warning");
+  if (hasFolder) toast("A folder cannot be uploaded as it is. Zip it first.", "warning");
   else send([...event.dataTransfer.files]);
 });

@@ -42,7 +42,7 @@ export function wireControls(desktop, urls) {
   $("#ask-hint")?.addEventListener("click", async ({ currentTarget: button }) => {
     $("#hint").textContent = (await post(urls.hint)).text;
     $("#hint").hidden = false;
-    button.hidden = true;
+    button.hidden = $("#hint-cost").hidden = true;
   });
 
   const answer = $("#answer");

@@ -4,8 +4,10 @@ import { $, $$, element, pageData } from "../dom.js";
 import { follow, get, post } from "../server.js";
 import { wireControls, wireFullScreen } from "./controls.js";
 import { Desktop } from "./desktop.js";
+import { steerKeyboard } from "./keyboard.js";
 
 const WARNING_SECONDS = 120;
+const ACTIVITY_MS = 3000;
 
 const page = $(".episode");
 const urls = page.dataset;
@@ -14,14 +16,16 @@ const desktop = new Desktop($(".screen"), urls.socket, $(".keys-in"));
 let state;
 let stateTime;
 let leaving = false;
+let lastActivity = -Infinity;
 
 const clock = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
 
 function coverText() {
+  if (state.locked_out) return ["You no longer have access to this desktop", "Your role or your groups have changed. Ask an admin if you still need it."];
   if (state.place) {
     return [`You are number ${state.place} in the queue`, `Every desktop is in use (${state.desktops} at most). Yours starts when one is free.`];
   }
-  if (state.status !== "running") return [state.progress || "Waiting for a worker", ""];
+  if (state.status !== "running") return [state.progress || "Waiting to start", ""];
   if (desktop.state === "elsewhere") return ["This desktop is open in another tab", ""];
   return desktop.state === "connected" ? null : ["Connecting to the desktop", ""];
 }
@@ -35,10 +39,11 @@ function draw() {
   }
   if (text) [$("#cover-title").textContent, $("#cover-detail").textContent] = text;
   $("#continue-here").hidden = desktop.state !== "elsewhere";
-  $(".cover .spinner").hidden = desktop.state === "elsewhere";
+  $("#go-home").hidden = !state.locked_out;
+  $(".cover .spinner").hidden = desktop.state === "elsewhere" || state.locked_out;
   const badge = $(".episode-head .badge");
   badge.textContent = badge.dataset.state = state.status;
-  for (const control of $$("[data-while-running]")) control.disabled = state.status !== "running";
+  for (const control of $$("[data-while-running]")) control.disabled = state.status !== "running" || state.locked_out;
   page.dataset.desktop = desktop.state;
 }
 
@@ -53,31 +58,53 @@ function tick() {
 function update(fresh) {
   if (leaving) return;
   if (["finished", "abandoned"].includes(fresh.status)) return location.replace(urls.replay);
-  if (state && fresh.in_control !== state.in_control) return location.reload();
+  if (state && (fresh.in_control !== state.in_control || fresh.controller !== state.controller)) return location.reload();
   [state, stateTime] = [fresh, performance.now()];
   for (const { text, reasoning, actor } of state.steps) {
     const newHands = steps.lastChild && steps.lastChild.dataset.actor !== actor && element("span", { class: "tag" }, actor);
     steps.append(element("li", { "data-actor": actor }, newHands, newHands && " ", text, reasoning && element("p", { class: "muted prose" }, reasoning)));
     steps.scrollTop = steps.scrollHeight;
   }
-  if (state.status !== "running") desktop.disconnect();
+  if (state.status !== "running" || state.locked_out) desktop.disconnect();
   else if (desktop.state === "off") desktop.connect();
   draw();
   tick();
 }
 
+async function poll() {
+  try {
+    update(await get(`${urls.poll}?after=${steps.children.length}`));
+  } catch (error) {
+    if (![403, 404].includes(error.status)) throw error;
+    update({ ...state, steps: [], locked_out: true });
+  }
+}
+
+const refresh = follow([urls.topic, "queue"], poll, { every: 2000 });
+const sayPresent = () => post(urls.present).then(refresh, () => {});
+
 desktop.addEventListener("change", () => {
   draw();
+  // The server may have closed the connection on purpose.
+  if (desktop.state === "connecting") refresh();
   if (desktop.state === "connected" && state.in_control) post(urls.present).catch(() => {});
 });
 // The answer to a form decides where to go next: after a reset, not to the replay of the old episode.
 addEventListener("submit", (event) => (leaving = !event.defaultPrevented));
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 update(pageData("state"));
-const refresh = follow([urls.topic, "queue"], async () => update(await get(`${urls.poll}?after=${steps.children.length}`)), { every: 2000 });
 setInterval(tick, 500);
 
 $("#continue-here").addEventListener("click", () => desktop.connect());
-$("#stay").addEventListener("click", () => post(urls.present).then(refresh));
+$("#stay").addEventListener("click", sayPresent);
+// The server sees what is done on the desktop, but not what is typed beside it.
+page.addEventListener("input", ({ target, timeStamp }) => {
+  if (target === desktop.keysIn || timeStamp < lastActivity + ACTIVITY_MS) return;
+  lastActivity = timeStamp;
+  sayPresent();
+});
 wireFullScreen(page, desktop);
-if (desktop.keysIn) wireControls(desktop, urls);
+if (desktop.keysIn) {
+  wireControls(desktop, urls);
+  steerKeyboard(desktop.keysIn);
+}

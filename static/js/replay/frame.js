@@ -1,7 +1,7 @@
 // Pictures of steps, decoded before they are shown so that stepping never flashes.
 
 import { element } from "../dom.js";
-import { marker } from "./marker.js";
+import { isDrawn, marker } from "./marker.js";
 
 const KEPT = 16;
 const decoded = new Map();
@@ -16,16 +16,20 @@ export function preload(url) {
   return image.decode().then(() => image, () => null);
 }
 
-/** A figure that fits its space. With `step`, its action is drawn on the picture. */
+/** A figure that fits its space. With `step`, its action is drawn on the picture, or written below it. */
 export async function frame(url, caption, step) {
   const image = await preload(url);
   const picture = element("div", { class: "frame-picture" });
+  const figure = element("figure", { class: "frame" }, picture);
   if (image) {
     const { naturalWidth: width, naturalHeight: height } = image;
     picture.style.setProperty("--shape", `${width} / ${height}`);
+    figure.style.setProperty("--width", `${width}px`);
     picture.append(element("img", { src: url, alt: caption, decoding: "sync" }), step ? marker(step, width, height) : "");
   } else {
-    picture.append(element("p", {}, "No frame was saved here."));
+    picture.append(element("p", {}, "No screenshot was saved here."));
   }
-  return element("figure", { class: "frame" }, picture, element("figcaption", {}, caption));
+  if (step && !isDrawn(step)) figure.append(element("p", { class: "frame-action clip" }, step.text));
+  figure.append(element("figcaption", {}, caption));
+  return figure;
 }

@@ -1,6 +1,6 @@
 // An action, drawn in the pixels of the frame from before it.
 
-import { element, svg } from "../dom.js";
+import { svg } from "../dom.js";
 
 const flatten = (action) => (action.kind === "sequence" ? (action.parts ?? []).flatMap(flatten) : [action]);
 
@@ -27,22 +27,21 @@ function shapes(action, [x, y], unit) {
   return drawn;
 }
 
-/** An SVG to lay over a frame of this size. What has no place on the screen is written at its foot. */
+const hasPlace = (action) => (action.x != null && action.y != null) || action.to_x != null;
+
+/** Whether the marker shows all that the step did. */
+export const isDrawn = (step) => flatten(step.action).every((action) => hasPlace(action) || (action.kind === "wait" && action !== step.action));
+
+/** An SVG to lay over a frame of this size. */
 export function marker(step, width, height) {
   const unit = Math.max(width, height) / 1100;
   const overlay = svg("svg", { class: "marker", viewBox: `0 0 ${width} ${height}`, "stroke-width": 3 * unit, "aria-hidden": "true" });
   let pointer = null;
-  let unplaced = false;
   for (const action of flatten(step.action)) {
     const own = action.x != null && action.y != null ? [action.x, action.y] : null;
     const start = own ?? (action.to_x != null ? pointer ?? [action.to_x, action.to_y] : null);
     if (start) overlay.append(...shapes(action, start, unit));
-    else if (action.kind !== "wait" || action === step.action) unplaced = true;
     pointer = action.to_x != null ? [action.to_x, action.to_y] : start ?? pointer;
-  }
-  if (unplaced) {
-    const text = element("div", { class: "marker-text", style: `font-size: ${17 * unit}px` }, step.text);
-    overlay.append(svg("foreignObject", { x: 0, y: height - 95 * unit, width, height: 45 * unit }, text));
   }
   return overlay;
 }

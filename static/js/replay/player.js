@@ -7,6 +7,7 @@ import { detail } from "./detail.js";
 import { frame, preload } from "./frame.js";
 import { Steps } from "./steps.js";
 import { Strip } from "./strip.js";
+import { wireZoom } from "./zoom.js";
 
 const FRAME_VIEWS = { before: ["before"], after: ["after"], both: ["before", "after"] };
 const STEP_MS = 1200;
@@ -32,6 +33,7 @@ export class Player {
     const asked = new URLSearchParams(location.search).get("view");
     this.view = this.views.includes(asked) ? asked : this.views[0];
     this.#wire();
+    wireZoom(root);
     this.go(data.start);
   }
 

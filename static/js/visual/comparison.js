@@ -77,7 +77,7 @@ export class ComparisonView {
     this.state = state;
     if (state.report) return this.#draw();
     if (!state.pending) return this.#clear("empty", element("strong", {}, "This pair has no score."), state.error, this.#repeatButton());
-    const doing = state.status === "running" ? "Scoring…" : "Waiting for a worker…";
+    const doing = state.status === "running" ? "Scoring…" : "Waiting to be scored…";
     const previewed = await this.#showPreview();
     if (this.state === state) this.#clear(previewed ? "preview" : "empty", element("span", { class: "spinner" }), doing);
   }
@@ -132,7 +132,7 @@ export class ComparisonView {
       const why = report.unavailable[name];
       items.push(element("li", { class: "notice warning" }, `Unavailable. ${why}`, why.includes("Fix:") && this.#repeatButton()));
     } else if (!items.length) {
-      items.push(element("li", { class: "notice success" }, "Nothing cost it any points."));
+      items.push(element("li", { class: "notice success" }, "No difference lowered this score."));
     }
     $(".visual-losses", root).replaceChildren(...items);
     $(".visual-why", root).scrollTop = 0;
@@ -194,7 +194,7 @@ function bindKeys() {
   key(["<", ">"], "Previous or next metric", (view, by) =>
     view.setMetric(beside(view.state.metrics.map(({ name }) => name), view.metric, by)),
   );
-  key([",", "."], "Previous or next loss", (view, by) => view.select(view.selected + by));
+  key([",", "."], "Previous or next difference", (view, by) => view.select(view.selected + by));
   key(["-", "+", "="], "Zoom out or in", (view, by) => view.stage.zoomBy(1.25 ** by));
   key("z", "Fit the pictures", (view) => view.stage.fit());
 }

@@ -30,8 +30,8 @@ async function check() {
   $("#warnings").hidden = !warnings.length;
   $("#warnings").replaceChildren(...warnings.map((words) => element("p", { class: "notice warning" }, words)));
   if (error) return say(error, "error");
-  if (lacks.length) say(`It fits the schema, but cannot run here. It needs ${lacks.join("; ")}.`, "warning");
-  else say("It fits the schema, and can run here.", warnings.length ? "" : "success");
+  if (lacks.length) say(`The task file is valid, but the task cannot run here. It needs ${lacks.join("; ")}.`, "warning");
+  else say("The task file is valid, and the task can run here.", warnings.length ? "" : "success");
   $("#stale").hidden = !stale;
   $("#changes").hidden = !diff;
   $("#changes div").replaceChildren(diffBlock(diff));

@@ -77,7 +77,7 @@ form.comment.value = content.comment;
 form.comment.addEventListener("input", () => set("comment", form.comment.value));
 
 bindChoices("done", "Really done: yes, no, unsure");
-bindChoices("fault", "Whose fault: agent, evaluator, task, environment");
+bindChoices("fault", "Whose fault: agent, check, task, environment");
 bindChoices("kind_id", "Kind of failure");
 bind(["[", "]"], "Previous or next kind of failure", ({ key }) => cycleKind(key === "[" ? -1 : 1));
 control("#mark-wrong", "w", "This is the first wrong step", () =>

@@ -7,8 +7,8 @@ const texts = (title) => ({ title, type: "array", items: { type: "string" } });
 const ABOUT = {
   id: { title: "Id", type: "string" },
   instruction: { title: "Instruction", type: "string" },
-  verbose_instruction: { title: "Step by step", type: "string" },
-  kits: texts("Kits"),
+  verbose_instruction: { title: "Step-by-step hint", type: "string" },
+  kits: texts("Application kits"),
   tags: texts("Tags"),
 };
 const COMBINED = [["and", "Every check must pass"], ["or", "One check must pass"], ["mean", "Each check earns a share"]];
@@ -20,7 +20,7 @@ const asObject = (value) => (value?.constructor === Object ? value : {});
 
 /** Those with a form come first, by what they do. */
 function choices(forms) {
-  const named = Object.entries(forms).map(([name, form]) => [name, form ? `${form.summary} (${name})` : name]);
+  const named = Object.entries(forms).map(([name, form]) => [name, form ? form.summary : name]);
   return named.sort(([a], [b]) => !forms[a] - !forms[b]);
 }
 

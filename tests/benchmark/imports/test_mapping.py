@@ -122,7 +122,7 @@ def test_an_upload_is_mapped_previewed_saved_and_imported(client_for, users, tmp
     client = client_for(users.researcher)
     (file := tmp_path / "mine.csv").write_text("name,mark\n<b>a</b>,10\nb,3\n")
     upload = worked(send(client, file))
-    assert "Point at the fields" in client.get(upload.get_absolute_url()).text
+    assert "Choose the fields" in client.get(upload.get_absolute_url()).text
     page, chosen = f"/import/{upload.pk}/fields/", {"task": "name", "score": "mark"}
     assert "above the full score" in client.post(page, chosen).text
     chosen["full_score"] = 10

@@ -65,7 +65,7 @@ def test_an_admin_prepares_from_the_page(site, users, client_for):
     admin = client_for(users.admin)
     assert PAGE in admin.get("/suites/suite/").text
     assert "About 70.0\xa0MB" in admin.get(PAGE).text
-    assert "Waiting for a worker" in admin.post(PAGE, follow=True).text
+    assert "Waiting to start" in admin.post(PAGE, follow=True).text
     background.work(Preparation.objects.get().pk)
     page = admin.get(PAGE).text
     assert ("1 of 4 tasks are ready" in page, "--allow-host" in page, site.asked) == (True, False, [])

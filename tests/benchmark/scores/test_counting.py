@@ -102,7 +102,7 @@ def test_no_try_after_a_take_over_counts(users):
 def test_the_hint_button_says_that_a_pass_counts_apart(users, client_for):
     episode = solving.take(users.annotator, make_task(verbose_instruction="First this."))
     client = client_for(users.annotator)
-    assert "a pass then counts apart" in client.get(reverse("live", args=[episode.pk])).text
+    assert "scored separately" in client.get(reverse("live", args=[episode.pk])).text
     client.post(reverse("hint", args=[episode.pk]))
     Episode.objects.update(status="finished", outcome="passed")
     tally = tally_of(episode.run)

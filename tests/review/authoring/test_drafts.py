@@ -118,7 +118,7 @@ def test_a_draft_is_its_authors_and_no_task_to_solve(draft, users, client_for):
     for address in (draft.get_absolute_url(), f"/drafts/{draft.pk}/download/"):
         assert other.get(address).status_code == 403
     assert other.post(f"/drafts/{draft.pk}/save/", {"instruction": "Mine."}).status_code == 403
-    assert "Solve it blind" in other.get("/drafts/").text
+    assert "Try to solve it" in other.get("/drafts/").text
 
 
 def test_only_a_researcher_publishes_and_only_what_is_proved_and_tried(draft, users, client_for):
@@ -128,7 +128,7 @@ def test_only_a_researcher_publishes_and_only_what_is_proved_and_tried(draft, us
     assert "No colleague has passed it" in researcher.post(address, asked, follow=True).text
     played(draft, desks.BLIND, users.other, END, ending="done")
     draft.report(choices=[[True, 1], [True, 0]])
-    assert "Prove the task before" in researcher.post(address, asked, follow=True).text
+    assert "Validate the task before" in researcher.post(address, asked, follow=True).text
     draft.report(choices=draft.choices)
     researcher.post(address, asked)
     task = Task.objects.get(suite__name="written", key="add-bread")

@@ -78,7 +78,7 @@ def test_unlike_runs_are_not_ranked_and_the_shared_tasks_are_offered():
         "second": "",
         "partial": "covers 4 of the 6 ranked tasks",
         "patient": "had a budget of 100 steps, not 15",
-        "later": "has 1 task in another version; has 1 task judged by another evaluator",
+        "later": "has 1 task in another version; has 1 task judged by different checks",
     }
     shared = board_of(tasks, "common=1")
     assert (board.common_count, shared.task_count) == (2, 2)

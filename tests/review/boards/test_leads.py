@@ -31,7 +31,7 @@ def test_a_lead_is_real_only_against_every_row(users, client_for):
     assert [row.settling and row.settling.tasks for row in board.rows] == [None, 30, 22_000]
     assert round(versus(tasks, a, c)["p"], 2) == 0.26 and "cannot separate" in versus(tasks, a, c)["headline"]
     page = client_for(users.viewer).get(reverse("versus", args=["suite"]), {"first": a.pk, "second": b.pk})
-    assert "A is really ahead" in page.text and "asks for p below 0.017" in page.text
+    assert "A is really ahead" in page.text and "needs a p-value below 0.017" in page.text
     assert versus(tasks, a, c)["stricter_level"] == 0.05 / 3
 
 
@@ -101,7 +101,13 @@ def test_no_row_has_a_rank_under_no_ranking():
     play(tasks, "whole", "PPFF")
     play(tasks, "part", "PP")
     board = board_of(tasks)
-    assert headline(board) == "No ranking: no two rows were measured alike. whole scores 50%, on 4 tasks."
+    assert (
+        headline(board)
+        == "No ranking: no two rows were run on the same tasks with the same limits. whole scores 50%, on 4 tasks."
+    )
     assert ranks(board) == {"whole": None, "part": None}
-    assert figures(board)["whole"]["not_ranked_because"] == "has no other row that was measured alike"
+    assert (
+        figures(board)["whole"]["not_ranked_because"]
+        == "has no other row with the same tasks and limits to be compared with"
+    )
     assert ranks(board_of(tasks, "common=1")) == {"whole": 1, "part": 1}

@@ -95,7 +95,7 @@ def test_a_refused_key_stops_the_asking_and_is_not_shown(model_server, users, cl
     address = client.post("/triage/questions/", FORM)["Location"]
     work()
     page = client.get(address).text
-    assert "The asking stopped" in page and KEY not in page
+    assert "The model is no longer being asked" in page and KEY not in page
     assert len(model_server.requests) == asking.AT_ONCE
 
 

@@ -88,7 +88,7 @@ def test_each_group_counts_what_its_filter_selects(some, users, get):
 
     assert counts("flag") == {
         "Loop": (1, 1),
-        "False success": (1, 1),
+        "Said done, but failed": (1, 1),
         "Out of steps": (1, 1),
         "No flag": (2, 0),
     }
@@ -141,7 +141,7 @@ def test_a_blind_item_is_on_no_page(some, users, get):
     campaigns.review_campaign("Blind", users.admin, blind, members=[users.researcher])
     assert some.looped not in listed(get())
     assert not listed(get(text="pivot"))
-    assert "False success" not in get(group="flag").text
+    assert "Said done, but failed" not in get(group="flag").text
     assert get(f"/triage/compare/{some.looped.pk}/").status_code == 404
     assert get(f"/triage/compare/{some.solved.pk}/", **{"with": some.looped.pk}).status_code == 404
     assert "nothing to compare" in get(f"/triage/compare/{some.solved.pk}/").text

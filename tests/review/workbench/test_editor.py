@@ -83,7 +83,7 @@ def test_an_uploaded_gold_file_replaces_the_old_one(client, task, episode):
         ),
         (
             {"expected": UK, "postconfig": [{"type": "sleep", "parameters": {"seconds": 1}}]},
-            "evidence that was not saved: its postconfig",
+            "evidence that was not saved: its script or its preparatory",
         ),
     ],
 )

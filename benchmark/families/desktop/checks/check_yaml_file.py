@@ -22,7 +22,7 @@ KINDS: dict[str, tuple[str, Callable[[Any, Any], bool]]] = {
 @catching_wrong
 def check(result: Any, expected: Any, options: dict[str, Any]) -> Finding:
     if not isinstance(expected, list) or not expected or not all(map(_is_rule, expected)):
-        raise EvaluatorError("The evaluator's rules must be a list of [kind, path, value].")
+        raise EvaluatorError("The check's rules must be a list of [kind, path, value].")
     rules = [(choose(KINDS, kind, "YAML rule"), path, value) for kind, path, value in expected]
     document = read_result(result, parse_yaml, "a YAML file")
     parts = []

@@ -11,7 +11,7 @@ from benchmark.checks._reading import Unreadable, name_of, parse_json, parse_tex
 def check(result: Any, expected: Any, options: dict[str, Any]) -> Finding:
     wanted = required(expected, "expected", str)
     if not wanted.strip():
-        raise EvaluatorError("The evaluator's 'expected' is empty.")
+        raise EvaluatorError("The check's 'expected' is empty.")
     found, subject = read_result(result, parse_text, "a file"), name_of(result)
     partly = options.get("containment_ok", True)
     try:

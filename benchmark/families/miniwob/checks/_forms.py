@@ -5,4 +5,8 @@ class PassMark(Typed):
     pass_mark: float = 1
 
 
-FORMS = {"check_miniwob_reward": Form("The MiniWoB++ page gave its reward", PassMark)}
+FORMS = {
+    "check_miniwob_reward": Form(
+        "The MiniWoB++ page scores the attempt itself, and 1 is full marks", PassMark
+    )
+}

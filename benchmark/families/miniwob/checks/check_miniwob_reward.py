@@ -4,7 +4,7 @@ from typing import Any
 
 from benchmark.checks import Finding
 
-SUBJECT = "The page's reward"
+SUBJECT = "The score that the task's page gave"
 
 
 def check(result: Any, expected: Any, options: dict[str, Any]) -> Finding:

@@ -12,7 +12,7 @@ class Reason(Typed):
 FORMS = {
     "infeasible": Form("The task cannot be done", Reason),
     "page_image_query": Form("A picture on the page is like this one", ImageQueryRules),
-    "program_html": Form("The page's text keeps these rules", TextRules),
-    "string_match": Form("The answer keeps these rules", TextRules),
-    "url_match": Form("The browser is at this address", UrlRules),
+    "program_html": Form("The page shows the wanted text", TextRules),
+    "string_match": Form("The answer has the wanted content", TextRules),
+    "url_match": Form("The browser is at the wanted address", UrlRules),
 }

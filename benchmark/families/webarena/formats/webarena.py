@@ -61,7 +61,9 @@ def read(file: Source) -> Iterator[Record]:
         verdict = VerdictRecord("error", reason=crash)
     else:
         where = f"Import {', '.join(logs)}" if logs else "Put the run's log in its folder and import that"
-        verdict = VerdictRecord("unscored", reason=f"A render holds no score. {where} to add it.")
+        verdict = VerdictRecord(
+            "unscored", reason=f"The imported file shows the steps, but not the score. {where} to add it."
+        )
     site = re.search(r"\w+", task.get("sites", ""))
     yield EpisodeRecord(
         rated(run),

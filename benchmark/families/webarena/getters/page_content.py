@@ -1,5 +1,6 @@
 """What `locator` picks out of the page at `url`, as WebArena's `program_html` reads it."""
 
+import re
 from typing import Any
 
 from benchmark.checks import File
@@ -20,4 +21,12 @@ def get(context: Context, parameters: dict[str, Any]) -> File | float | None:
     return File("page.txt", str(value)[:MAX_PAGE].encode(errors="replace"))
 
 
-getter = GetterType(get, reads_sandbox=True, runs_in_guest=True)
+def place(parameters: dict[str, Any]) -> str:
+    """Such as "shop/cart" for `__SHOP__/cart`. An address that a helper computes says nothing to a reader."""
+    url = str(parameters.get("url", LAST))
+    if url == LAST:
+        return "where the solver ended"
+    return "" if url.startswith("func:") else re.sub(r"^__(\w+?)__", lambda site: site[1].lower(), url)
+
+
+getter = GetterType(get, reads_sandbox=True, runs_in_guest=True, place=place)

@@ -33,7 +33,7 @@ class Misses:
 
     @property
     def summary(self) -> str:
-        said = f"{len(self.survived)} of {self.record.tried} near misses survived"
+        said = f"{len(self.survived)} of {self.record.tried} near misses wrongly passed"
         said += (
             f", and {len(self.rejected)} of {self.record.harmless} harmless changes failed"
             if self.rejected

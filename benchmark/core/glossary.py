@@ -1,5 +1,8 @@
 """The words of the pages and the manual. `docs/glossary.md` is generated from here, as are the tooltips."""
 
+import re
+from collections.abc import Iterable
+
 SECTIONS: dict[str, dict[str, str]] = {
     "Tasks and episodes": {
         "task": "One thing to do: an instruction, a starting state, and the checks that judge the result.",
@@ -93,3 +96,14 @@ VALIDATION_WORDS = {
     "lacking": "cannot run here",
 }
 TRUST_WORDS = {"proven": "trusted", "unproven": "not yet trusted"}
+FAULT_WORDS = {"evaluator": "check"}
+_COMMAND = re.compile(r" \((?:deskcheck|sudo|--[\w-]+|/\S+) [^()]*\)")
+
+
+def choices(states: Iterable[str], words: dict[str, str]) -> list[tuple[str, str]]:
+    return [(state, words.get(state, state).capitalize()) for state in states]
+
+
+def without_commands(message: str) -> str:
+    """A message gives its command-line remedy in brackets. Pages offer their own."""
+    return _COMMAND.sub("", message)
