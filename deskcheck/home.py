@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+from django.contrib.auth import get_user_model
 from django.db.models import Count, Max
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -53,7 +54,7 @@ def home(request: Request) -> HttpResponse:
     if user.can(Can.SOLVE):
         context["queues"] = _queues(user)
     if user.can(Can.ADMINISTER):
-        context["is_alone"] = not type(user).objects.exclude(pk=user.pk).exists()
+        context["is_alone"] = not get_user_model().objects.exclude(pk=user.pk).exists()
     if user.can(Can.RESEARCH):
         context |= _to_look_into(user)
     elif user.can(Can.SEE_ALL_EPISODES):

@@ -81,8 +81,7 @@ def _prepare(row: QuerySet[Preparation]) -> None:
     left, reported_at = defaultdict(list), 0.0
     for number, step in enumerate(carry_out(plan, supplies, jobs=1), 1):
         if step.kind == "task" and step.problem:
-            # The page has a field where the command has an option.
-            left[step.problem.replace("add --allow-host", "allow the host")].append(step.name)
+            left[step.problem].append(step.name)
         if time.monotonic() - reported_at > REPORT_SECONDS:
             reported_at = time.monotonic()
             if not _report(row, done=number, activity=ACTIVITIES[step.kind]):
