@@ -23,9 +23,9 @@ class MissingKit(NamedTuple):
         return KITS[self.name].summary
 
     @property
-    def size(self) -> int:
-        """About how many bytes it takes on disk, or 0 if nobody has measured it."""
-        return KITS[self.name].megabytes * 2**20
+    def megabytes(self) -> int:
+        """0 if nobody has measured it."""
+        return KITS[self.name].megabytes
 
     @property
     def left_to_root(self) -> list[str]:
@@ -53,10 +53,6 @@ class Plan:
     @property
     def images(self) -> list[str]:
         return list(dict.fromkeys([*self.site_images, *self.engine_images]))
-
-    @property
-    def cached(self) -> int:
-        return len(self.needed) - len(self.urls)
 
     @property
     def with_work_of_their_own(self) -> int:

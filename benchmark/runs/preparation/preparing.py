@@ -62,7 +62,9 @@ def carry_out(plan: Plan, supplies: Supplies, jobs: int) -> Iterator[Done]:
             why for name, why in failed_images.items() if any(f" {name} " in each for each in missing)
         }
         causes = [*map(failed_kits.get, kits), *sorted(of_images), failed_downloads.get(task.key)]
-        return " ".join(filter(None, [f"It needs {'; '.join(missing)}.", *causes]))
+        # The remedy that these name has just been tried.
+        needs = "; ".join(missing).replace(" (deskcheck prepare SUITE)", "")
+        return " ".join(filter(None, [f"It needs {needs}.", *causes]))
 
     for task, problem in as_they_finish(finish, plan.tasks, jobs if preparers else 1):
         yield Done("task", task.key, problem)

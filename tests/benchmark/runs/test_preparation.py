@@ -64,7 +64,7 @@ def test_an_admin_prepares_from_the_page(site, users, client_for):
     assert client_for(users.researcher).post(PAGE).status_code == 403
     admin = client_for(users.admin)
     assert PAGE in admin.get("/suites/suite/").text
-    assert "About 70.0\xa0MB" in admin.get(PAGE).text
+    assert "About 70 MB" in admin.get(PAGE).text
     assert "Waiting to start" in admin.post(PAGE, follow=True).text
     background.work(Preparation.objects.get().pk)
     page = admin.get(PAGE).text
