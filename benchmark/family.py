@@ -2,8 +2,8 @@
 
 The package is also a Django app. Its `urls`, if it has any, are served under the family's name. Its plugins are
 the modules of its subpackages `checks`, `contents`, `getters`, `setup_steps`, `tools`, `agents`, `formats`,
-`writers` and `commands`. Its templates `NAME/replay_part.html` and `NAME/task_part.html` join the replay and the
-task's page.
+`writers` and `commands`. Its templates `NAME/replay_part.html`, `NAME/task_part.html` and `NAME/suite_part.html`
+join those pages.
 """
 
 from collections.abc import Callable, Collection, Mapping, Sequence

@@ -20,6 +20,7 @@ from review.boards.models import PublicBoard
 from review.questions.models import Question
 from review.workbench import queue, revisions
 from review.workbench.campaigns import review_campaign
+from tests.benchmark.families.repair.mining.projects import make_draft
 from tests.benchmark.families.repair.support import BLUE, SCENE, judged, make_instance
 from tests.benchmark.formats import synthetic
 from tests.benchmark.imports.support import import_paths
@@ -114,7 +115,20 @@ def fill_the_site(users, client, folder):
         "FAIL_TO_PASS": 1,
         "PASS_TO_PASS": 1,
     }
-    mining = Mining.objects.create(suite=repaired.task.suite, repository="badges", candidates=[kept])
+    rejected = {
+        "key": "1",
+        "commit": "1" * 40,
+        "subject": "Tidy",
+        "stage": "runs",
+        "reason": "No test passes.",
+    }
+    mining = Mining.objects.create(
+        suite=repaired.task.suite,
+        repository="badges",
+        clone="badges",
+        candidates=[kept, rejected | {"plan": {"test_command": "npm test"}}],
+    )
+    make_draft(suite=repaired.task.suite.name)
     synthetic.osworld(folder / "results")
     with open(shutil.make_archive(folder / "run", "zip", folder / "results"), "rb") as archive:  # noqa: PTH123
         client.post("/import/", {"files": [archive]})

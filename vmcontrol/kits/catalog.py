@@ -10,6 +10,7 @@ PYTHON = "3.11"
 # What `pypi` leaves open is settled as it was on this day, when Spider2-V's machine was built.
 RELEASED_BEFORE = "2024-06-01T00:00:00Z"
 NODE_VERSIONS = range(10, 26, 2)
+PYTHON_MINORS = range(7, 15)
 
 
 @dataclass(frozen=True)
@@ -177,5 +178,11 @@ KITS = {
             megabytes=180,
         )
         for major in NODE_VERSIONS
+    },
+    **{
+        f"python3.{minor}": Kit(
+            f"Python 3.{minor} and uv", conda_forge=(f"python=3.{minor}", "uv"), by_prepare=True
+        )
+        for minor in PYTHON_MINORS
     },
 }

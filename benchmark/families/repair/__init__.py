@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 from benchmark.families.repair.as_task import as_task, for_storing
 from benchmark.families.repair.instance import TESTBED, Project, instance_of, is_instance
+from benchmark.families.repair.mining import shipped
+from benchmark.families.repair.mining.shipped import NEEDS_PREPARING, is_only_facts
 from benchmark.families.repair.swebench import can_be_prepared
 from benchmark.family import Demo, Document, Family, Lack, Proof, StarterSuite, Supplies
 
@@ -15,13 +17,15 @@ if TYPE_CHECKING:
     from benchmark.taskfile.spec import TaskSpec
 
 NEEDS_AN_IMAGE = "a container image and an eval_script, which SWE-bench's newer files give"
-NEEDS_PREPARING = "its source and its packages (deskcheck prepare SUITE)"
 
 
 class Repair(Family):
-    starter_suites = (StarterSuite(Path("repair"), Demo(("reference", "wrong_patch", "noop"), order=40)),)
+    starter_suites = (
+        StarterSuite(Path("repair"), Demo(("reference", "wrong_patch", "noop"), order=40)),
+        StarterSuite(Path(shipped.NAME), generate=shipped.task_documents),
+    )
     benchmarks = ("swe-bench",)
-    needs = {NEEDS_AN_IMAGE: Lack.CONTAINER}
+    needs = {NEEDS_AN_IMAGE: Lack.CONTAINER, NEEDS_PREPARING: Lack.DOWNLOAD}
 
     def completed(self, document: Document) -> Document:
         return as_task(document) if is_instance(document) else document
@@ -33,7 +37,7 @@ class Repair(Family):
         return NEEDS_PREPARING if document.get("container_image") and can_be_prepared(document) else ""
 
     def prepares(self, document: Document) -> bool:
-        return can_be_prepared(document) or is_instance(document)
+        return can_be_prepared(document) or is_only_facts(document) or is_instance(document)
 
     def preparer(self, supplies: Supplies) -> Callable[["Task"], None]:
         from benchmark.catalog.needs import lacks
@@ -45,6 +49,8 @@ class Repair(Family):
         def prepare(task: "Task") -> None:
             if task.current and can_be_prepared(task.current.document):
                 preparer.prepare(task)
+            elif task.current and is_only_facts(task.current.document):
+                preparer.rebuild(task)
             if task.current and is_instance(task.current.document) and not lacks(task.current, as_draft=True):
                 dependencies.installed(instance_of(task.current.document), task.current.files)
 

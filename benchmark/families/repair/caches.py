@@ -49,9 +49,16 @@ def caches() -> list[Cache]:
     trees = (
         tree for tree in sorted(packages.trees_home().glob("*")) if not (tree.suffix or tree.name in private)
     )
-    found = [Cache(tree, "npm packages", users.get(tree.name, Counter())) for tree in trees]
+    found = [
+        Cache(
+            tree,
+            "Python packages" if (tree / "pyvenv.cfg").exists() else "npm packages",
+            users.get(tree.name, Counter()),
+        )
+        for tree in trees
+    ]
     others = {
-        packages.downloads_folder(): "npm's downloads",
+        packages.downloads_folder(): "Downloaded packages",
         settings.HOME / "cache/clones": "Fetched commits",
         settings.HOME / "cache/dependencies": "Other instances' dependencies",
     }

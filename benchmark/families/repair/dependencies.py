@@ -44,12 +44,16 @@ def image_record(image: str) -> str:
         return str(images.fetch(client, image).id)
 
 
+def what_install_reads(project: Project, files: Mapping[str, str]) -> str | dict[str, str]:
+    source = files[project.source]
+    return source if project.install_files is None else _digests(source, project.install_files)
+
+
 def installed(project: Project, files: Mapping[str, str]) -> Path | None:
     """The cached archive, made now if need be. Raises SandboxError if the install fails."""
     if not project.install:
         return None
-    source = files[project.source]
-    reads = source if project.install_files is None else _digests(source, project.install_files)
+    reads = what_install_reads(project, files)
     archive = (
         settings.HOME / "cache/dependencies" / f"{digest([project.install, reads, system_record()])}.tar"
     )
@@ -65,8 +69,9 @@ def add_dependencies(workspace: Workspace) -> None:
         with testbed.archive(image, built=True) as built:
             workspace.unpack(built, REPO)
         workspace.git(_NOTE_INSTALLED)
-    elif workspace.project.packages:
-        packages.link(workspace)
+    elif chosen := workspace.project.packages:
+        if not chosen.python:
+            packages.link(workspace)
     elif archive := installed(workspace.project, workspace.files):
         with archive.open("rb") as stream:
             workspace.unpack(stream, HOME)

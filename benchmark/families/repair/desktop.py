@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from benchmark.families.repair import dependencies, paths
-from benchmark.families.repair.instance import PLAYGROUND
+from benchmark.families.repair.instance import PLAYGROUND, PYTHON_PLAYGROUND
 from benchmark.families.repair.workspace import ENVIRONMENT, OURS, REPO, Workspace, scene_command
 from vmcontrol.errors import SandboxError
 from vmcontrol.jail.isolation import HOME
@@ -17,7 +17,11 @@ WINDOW_SECONDS = 90
 PANEL, TITLE_BAR = 36, 26
 _PREVIEW = Path(__file__).parent / "guest/preview.py"
 _PLAYGROUND = Path(__file__).parent / "guest/playground.js"
-_EXAMPLE = f"{HOME}/playground/example.js"
+_PYTHON_EXAMPLE = b"""\
+# Paste the issue's example here. The browser shows the figures that it makes with the repository as it is now.
+# This file is no part of your patch.
+print("Edit ~/playground/example.py.")
+"""
 
 
 def open_desktop(workspace: Workspace) -> None:
@@ -25,9 +29,7 @@ def open_desktop(workspace: Workspace) -> None:
     workspace.record_base()
     dependencies.add_dependencies(workspace)
     workspace.furnish()
-    has_playground = project.scene == PLAYGROUND
-    if has_playground:
-        workspace.run("node -", stdin=_PLAYGROUND.read_bytes())
+    examples = _start_playground(workspace)
     # An instance's own image has a browser only if it brings one.
     previews = project.views and sandbox.run('command -v "$SANDBOX_CHROMIUM"', shell=True).returncode == 0
     hints = {
@@ -48,12 +50,24 @@ def open_desktop(workspace: Workspace) -> None:
         _open_browser(workspace)
         places = {"chrom": (left, 0, width - left, usable), **places}
     sandbox.launch(["gnome-terminal"])
-    sandbox.launch(["env", "-C", REPO, "mousepad", "--", *_tabs(workspace), *[_EXAMPLE] * has_playground])
+    sandbox.launch(["env", "-C", REPO, "mousepad", "--", *_tabs(workspace), *examples])
     for app, place in places.items():
         _place(workspace, app, place)
     if previews:
         # The page has its title once the scene has run, and no longer writes to $OUT.
         wait_for_window(sandbox, lambda window: window.title.startswith("Scene - "), project.timeout)
+
+
+def _start_playground(workspace: Workspace) -> list[str]:
+    """The files for the editor to open."""
+    example = f"{HOME}/playground/example"
+    if workspace.project.scene == PLAYGROUND:
+        workspace.run("node -", stdin=_PLAYGROUND.read_bytes())
+        return [f"{example}.js"]
+    if workspace.project.scene == PYTHON_PLAYGROUND:
+        workspace.sandbox.write_file(f"{example}.py", _PYTHON_EXAMPLE)
+        return [f"{example}.py"]
+    return []
 
 
 def picture_name(name: str) -> str:

@@ -1,17 +1,21 @@
-"""What the fail-to-pass tests draw. Those drawings that change with the fix, and are stable, are hidden scenes."""
+"""What the watched tests draw. Those drawings that change with the fix, and are stable, are hidden scenes."""
 
 import json
 import re
-from collections.abc import Collection, Iterable
+import shlex
+from collections import Counter
+from collections.abc import Collection
 from contextlib import suppress
-from itertools import islice
-from pathlib import Path
+from pathlib import PurePosixPath
 
 from benchmark.core import blobs
+from benchmark.families.repair import paths
 from benchmark.families.repair.instance import Harness, ScreenSpec
-from benchmark.families.repair.records import PatchTrial, Render
+from benchmark.families.repair.records import PatchTrial, Render, TestRun
 from benchmark.families.repair.scene import render_of
-from benchmark.families.repair.workspace import OURS, Workspace
+from benchmark.families.repair.watchers import ASSETS, DRAWN, WATCHERS
+from benchmark.families.repair.workspace import Workspace
+from benchmark.taskfile.spec import digest
 from benchmark.visual.errors import RenderError
 from benchmark.visual.page import Page
 from benchmark.visual.sameness import pixel_differences
@@ -20,64 +24,99 @@ from vmcontrol.sandbox import FileTooLarge
 
 # Of an instance's drawings, this many that differ in their markup are rendered, and this many are kept.
 MAX_RENDERED, MAX_SCENES = 8, 4
-MAX_DRAWN = 200
+MAX_DRAWN = 5000
 SCREEN = ScreenSpec(name="drawing", width=800, height=200)
-_WATCH = Path(__file__).parent / "guest/watch.js"
-_DRAWN = "/tmp/drawn.jsonl"
+_STYLES = "styles.css"
+_BASIC_STYLES = re.compile(r"(^|/)(styles?|global|themes?|base|reset|normalize)[/.]")
 
 
-def watching(workspace: Workspace, harness: Harness, probes: Iterable[str]) -> str:
-    """Shell lines after which every Node.js process reports what the tests draw."""
-    plan = {
-        "watched": harness.watched,
-        "only": [*harness.watched, *probes] if harness.runs_only_watched else None,
-    }
-    source = f"const PLAN = {json.dumps(plan | {'file': _DRAWN})};\n".encode() + _WATCH.read_bytes()
-    workspace.sandbox.write_file(f"{OURS}/watch.js", source)
-    return f'rm -f {_DRAWN}; export NODE_OPTIONS="--require {OURS}/watch.js"\n'
-
-
-def drawn(workspace: Workspace) -> dict[str, str]:
-    """The blob of each drawing's page, by a name that is the same in every run."""
-    pages: dict[str, str] = {}
+def collect(workspace: Workspace, harness: Harness, tracked: Collection[str], run: TestRun) -> None:
+    """The run gains the blob of each drawing's page, by a name that is the same in every run."""
+    wanted: set[str] = set()
     with suppress(FileTooLarge):
-        for line in (workspace.sandbox.read_file(_DRAWN) or b"").split(b"\n")[:MAX_DRAWN]:
+        for line in (workspace.sandbox.read_file(DRAWN) or b"").split(b"\n")[:MAX_DRAWN]:
             with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
                 row = json.loads(line)
-                # Its last words tell it from its neighbours.
-                title = f"-{re.sub(r'[^A-Za-z0-9]+', '-', row['test'])}"[-49:].partition("-")[2].strip("-")
-                name = next(name for n in range(1, MAX_DRAWN + 2) if (name := f"{title}-{n}") not in pages)
-                pages[name] = blobs.put(row["page"].encode(errors="replace"), "txt")
-    return pages
+                name = _name(row["test"], row.get("moment"), run.drawn)
+                run.drawn[name] = blobs.put(row["page"].encode(errors="replace"), "txt")
+                if "moment" in row:
+                    run.drawn_by[name] = (
+                        row["test"][:1000].encode(errors="replace").decode().replace("\0", "")
+                    )
+                wanted |= {each for each in (_STYLES, "plotly.js", "bokeh.js") if f'"{each}"' in row["page"]}
+        if _STYLES in wanted and (sheets := _stylesheets(harness, tracked)):
+            workspace.run(f"node {WATCHERS}/styles.js {shlex.join(sheets)} > {ASSETS}/{_STYLES} 2> /dev/null")
+        for asset in wanted:
+            if content := workspace.sandbox.read_file(f"{ASSETS}/{asset}"):
+                run.assets[asset] = blobs.put(content, "txt")
 
 
-def choose(before: PatchTrial, gold: PatchTrial) -> None:
+def _name(test: str, moment: int | None, taken: Collection[str]) -> str:
+    # Its last words tell it from its neighbours.
+    title = f"-{re.sub(r'[^A-Za-z0-9]+', '-', test)}"[-49:].partition("-")[2].strip("-")
+    if moment:
+        return f"{title}-{digest(test)[:4]}-{int(moment):02}"
+    return next(name for n in range(1, MAX_DRAWN + 2) if (name := f"{title}-{n}") not in taken)
+
+
+def _stylesheets(harness: Harness, tracked: Collection[str]) -> list[str]:
+    """Resets and themes first, so that a component's own rules win."""
+    found = (
+        path
+        for path in tracked
+        if paths.is_stylesheet(path) and paths.matches(path, harness.stylesheets) and paths.is_product(path)
+    )
+    whole = (path for path in found if not PurePosixPath(path).name.startswith("_"))
+    return sorted(whole, key=lambda path: (not _BASIC_STYLES.search(path), path))
+
+
+def choose(harness: Harness, before: PatchTrial, gold: PatchTrial) -> None:
     """Both trials gain the renders of the drawings that are scenes."""
     if not (gold.tests and before.tests):
         return
-    old, new, again = before.tests.drawn, gold.tests.drawn, gold.tests.drawn_again
-    for name in islice(
-        (name for name in sorted(new) if name in again and old.get(name) != new[name]), MAX_RENDERED
-    ):
-        if len(gold.drawings) == MAX_SCENES or (right := _render(new[name])) is None or _page(right).is_blank:
+    new, again = gold.tests, gold.tests.drawn_again
+    for name in _most_telling(before.tests, new)[:MAX_RENDERED]:
+        if (
+            len(gold.drawings) == MAX_SCENES
+            or not (right := render(harness, new, name))
+            or _page(right).is_blank
+        ):
             continue
-        # A test that stops before it draws shows nothing of the bug.
-        wrong = _render(old[name]) if name in old else None
+        wrong = render(harness, before.tests, name)
+        repeated = new.model_copy(update={"drawn": again})
         if (
             wrong
             and not look_alike(wrong, right)
-            and (again[name] == new[name] or look_alike(_render(again[name]), right))
+            and (again[name] == new.drawn[name] or look_alike(render(harness, repeated, name), right))
         ):
             before.drawings[name], gold.drawings[name] = wrong, right
 
 
-def render_scenes(trial: PatchTrial, names: Collection[str], gold: PatchTrial) -> None:
-    assert gold.tests
-    for name, page in trial.tests.drawn.items() if trial.tests else ():
-        if name in names and (
-            render := gold.drawings[name] if page == gold.tests.drawn[name] else _render(page)
-        ):
-            trial.drawings[name] = render
+def _most_telling(old: TestRun, new: TestRun) -> list[str]:
+    """Those that may have changed, with one from each test before a second from any."""
+    # A test that stops before it draws shows nothing of the bug.
+    names = [name for name in sorted(new.drawn) if name in new.drawn_again and name in old.drawn]
+    differing = [name for name in names if old.drawn[name] != new.drawn[name]]
+    # A change of style alone is most likely to show on the largest page.
+    restyled = [name for name in names if name not in differing and old.assets != new.assets]
+    restyled.sort(key=lambda name: -len(blobs.read(new.drawn[name])))
+    turns, seen = {}, Counter[str]()
+    for name in reversed(differing):
+        turns[name] = seen[test := new.drawn_by.get(name, name)]
+        seen[test] += 1
+    ordered = [*sorted(differing, key=turns.__getitem__), *restyled]
+    first = {(old.drawn[name], new.drawn[name]): name for name in reversed(ordered)}
+    return [name for name in ordered if name in first.values()]
+
+
+def render_scenes(trial: PatchTrial, harness: Harness, gold: PatchTrial) -> None:
+    """The trial gains its own renders of the drawings that `gold` has as scenes."""
+    run, known = trial.tests, gold.tests
+    for name in gold.drawings if run and known else ():
+        assert run and known
+        is_same = (run.drawn.get(name), run.assets) == (known.drawn[name], known.assets)
+        if name in run.drawn and (found := gold.drawings[name] if is_same else render(harness, run, name)):
+            trial.drawings[name] = found
 
 
 def look_alike(one: Render | None, other: Render) -> bool:
@@ -90,8 +129,10 @@ def _page(render: Render) -> Page:
     return Page.from_bytes(blobs.read(render.page))
 
 
-def _render(page: str) -> Render | None:
+def render(harness: Harness, run: TestRun, name: str) -> Render | None:
+    screen = next((each for each in harness.viewports if each.mobile), SCREEN)
+    assets = {asset: blobs.read(blob) for asset, blob in run.assets.items()}
     try:
-        return render_of(Source("drawing.html", blobs.read(page)), SCREEN)
+        return render_of(Source("drawing.html", blobs.read(run.drawn[name]), assets), screen)
     except RenderError:
         return None

@@ -80,6 +80,10 @@ esbuild example.js --bundle --outfile="$OUT/example.js" --log-level=warning --de
     page="index.html",
 )
 
+PYTHON_PLAYGROUND = SceneSpec(
+    command='python "$WATCHERS/deskcheck_watch.py" ~/playground/example.py', page="index.html"
+)
+
 
 class NamedScene(SceneSpec):
     name: str = Field(pattern=r"^[\w-]{1,40}$")
@@ -117,10 +121,28 @@ class WrongPatch(_Strict):
     note: str = ""
 
 
-class Packages(_Strict):
-    """A tree of npm packages, which `deskcheck prepare` installs."""
+class IssueAuthor(_Strict):
+    kind: Literal["commit", "chat", "person", "model"]
+    name: str = ""
 
-    node: int
+    @property
+    def in_words(self) -> str:
+        return {
+            "commit": "It is still the commit's message.",
+            "chat": "A person wrote it to a coding assistant.",
+            "person": f"A person wrote it{self.name and f': {self.name}'}.",
+            "model": f"A model wrote it{self.name and f': {self.name}'}.",
+        }[self.kind]
+
+
+class Packages(_Strict):
+    """A tree of npm's or of Python's packages, which `deskcheck prepare` or `deskcheck mine` installs."""
+
+    node: int = Field(0, exclude_if=lambda major: not major)
+    python: str = Field("", pattern=r"^(3\.\d+)?$", exclude_if=lambda version: not version)
+    wanted: list[str] = Field(
+        [], description="Requirements, in place of the source's own.", exclude_if=lambda each: not each
+    )
     install: str
     browser: str = "chromium"
     as_of: str = Field(
@@ -130,7 +152,7 @@ class Packages(_Strict):
 
     @property
     def kit(self) -> str:
-        return f"node{self.node}"
+        return f"python{self.python}" if self.python else f"node{self.node}"
 
 
 class Project(BaseModel):
@@ -142,6 +164,9 @@ class Project(BaseModel):
     install: str = ""
     install_files: list[str] | None = Field(None, description="The only files that `install` reads.")
     packages: Packages | None = None
+    package_sources: dict[str, str] = Field(
+        {}, description="For the repository's own unbuilt npm packages, the source file that tests import."
+    )
     services: list[Service] = []
     test_command: str = Field("", description="Runs the tests, and writes their results to $REPORT.")
     scene: SceneSpec | None = None
@@ -167,7 +192,7 @@ class Project(BaseModel):
         """Where all that is judged is hidden, the solver gets a scene in which to try the issue's example."""
         project = self.for_solver()
         if self.packages and not project.views:
-            project.scene = PLAYGROUND
+            project.scene = PYTHON_PLAYGROUND if self.packages.python else PLAYGROUND
         return project
 
     def parameters(self, kind: "type[Project]") -> dict[str, Any]:
@@ -193,7 +218,10 @@ class Harness(Project):
     test_files: dict[str, str] = Field(
         {}, description="For paths in the repository, the hidden tests' binary files."
     )
-    watched: list[str] = Field([], description="The JavaScript tests whose drawings are hidden scenes.")
+    watched: list[str] = Field([], description="The tests whose drawings are hidden scenes.")
+    test_arguments: list[str] = Field([], description="What the judge gives test_command: its files.")
+    selected: list[str] = Field([], description="Only these pytest functions, or Karma suites, are run.")
+    stylesheets: list[str] = Field([], description="Folders and files that style what the tests draw.")
     runs_only_watched: bool = False
 
 
@@ -212,6 +240,7 @@ class Instance(Harness):
     diff_checks: DiffRules | None = None
     wrong_patches: list[WrongPatch] = []
     draft: bool = False
+    issue_author: IssueAuthor | None = None
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
@@ -240,7 +269,7 @@ class Instance(Harness):
                 self.watched = self.FAIL_TO_PASS
                 # No other test bears on the verdict.
                 self.runs_only_watched = self.eval_type == "fail_only" and not self.PASS_TO_PASS
-        elif self.has_tests and "REPORT" not in self.test_command:
+        elif self.has_tests and not self.test_command:
             raise ValueError("the listed tests need a test_command that writes their results to $REPORT")
         if self.visual_checks and not self.views:
             raise ValueError("visual_checks need a scene")
@@ -249,7 +278,7 @@ class Instance(Harness):
                 raise ValueError(f"the viewport '{check.view}' needs a gold patch or a design reference")
             if check.against == "gold" and not self.patch:
                 raise ValueError("a visual check against gold needs the gold patch")
-        if not (self.has_tests or self.views or self.diff_checks):
+        if not (self.has_tests or self.views or self.watched or self.diff_checks):
             raise ValueError("an instance needs tests, a scene or diff_checks to be judged by")
         return self
 
@@ -261,6 +290,8 @@ class Instance(Harness):
     def judged_by(self) -> str:
         parts = {"its tests": self.has_tests, "what it renders": self.views, "its diff": self.diff_checks}
         if self.watched and not self.views:
+            if not self.eval_script:
+                return "Judged by its hidden tests, and by the pictures that they draw."
             return "Judged by its tests, and by what they draw, if the fix changes that."
         ways = " and ".join(words for words, present in parts.items() if present)
         return f"Judged by {ways}." if self.views else f"It has no scene, so it is judged by {ways} alone."

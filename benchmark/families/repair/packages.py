@@ -1,7 +1,8 @@
-"""Trees of npm packages. Instances whose manifests agree share one, which sandboxes only read."""
+"""Trees of packages. Instances whose manifests agree share one, which sandboxes only read."""
 
 import json
 import posixpath
+import re
 import shutil
 import subprocess
 import tarfile
@@ -10,9 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from benchmark.core import blobs
+from benchmark.families.repair import python_packages
 from benchmark.families.repair.instance import Packages, Project
 from benchmark.families.repair.recipes import INSTALL
-from benchmark.families.repair.workspace import PACKAGES, REPO, Workspace, last_lines
+from benchmark.families.repair.workspace import PACKAGES, REPO, VENV, Workspace, last_lines
 from benchmark.taskfile.spec import TaskError, digest
 from vmcontrol.clean import installing
 from vmcontrol.clean.sandbox import clean_sandbox
@@ -44,7 +46,7 @@ def trees_home() -> Path:
 
 
 def downloads_folder() -> Path:
-    """npm's own cache. Most of an install's time goes in asking the registry what it has."""
+    """The cache of npm and of uv. Most of an install's time goes in asking the registry what it has."""
     return kits_home() / "npm-downloads"
 
 
@@ -88,21 +90,35 @@ def of_source(source: str) -> Manifests:
     return manifests(held.get)
 
 
+def as_listed(packages: Packages) -> Manifests:
+    """Of an instance that lists what it wants. npm's are `name@range`."""
+    if packages.python:
+        return {"requirements": packages.wanted}
+    listed = (re.fullmatch(r"(@?[^@]*)@?(.*)", each, re.DOTALL) for each in packages.wanted)
+    return {"package.json": {"devDependencies": {found[1]: found[2] or "*" for found in listed if found}}}
+
+
 def key_of(wanted: Manifests, packages: Packages) -> str:
     is_locked = len(wanted) > 1
-    return digest([wanted, packages.node, packages.install, "" if is_locked else packages.as_of])
+    return digest(
+        [wanted, packages.python or packages.node, packages.install, "" if is_locked else packages.as_of]
+    )
 
 
 def tree_of(project: Project, files: Mapping[str, str]) -> Path | None:
     """The base commit's. It is installed now if it has been pruned."""
     if not project.packages:
         return None
+    if project.packages.wanted:
+        return installed(as_listed(project.packages), project.packages)
     tree = trees_home() / project.packages.key
     return tree if tree.is_dir() else installed(of_source(files[project.source]), project.packages)
 
 
 def mounts(packages: Packages | None, tree: Path | None) -> list[tuple[Path, str]]:
-    return [*kit_mounts([packages.kit]), (tree, PACKAGES)] if packages and tree else []
+    if not (packages and tree):
+        return []
+    return [*kit_mounts([packages.kit]), (tree, VENV if packages.python else PACKAGES)]
 
 
 def link(workspace: Workspace) -> None:
@@ -124,7 +140,10 @@ def installed(wanted: Manifests, packages: Packages, like: Path | None = None) -
                 # Only then does npm neither keep what it finds, nor run a script that may write to it.
                 if like and "package-lock.json" in wanted and packages.install == INSTALL:
                     _start_from(like, draft)
-                _install(wanted, packages, draft)
+                if packages.python:
+                    python_packages.install(packages, draft, downloads_folder())
+                else:
+                    _install(wanted, packages, draft)
                 size_of_tree(draft.rename(tree))
             finally:
                 shutil.rmtree(draft, ignore_errors=True)
@@ -180,7 +199,8 @@ def _install(wanted: Manifests, packages: Packages, folder: Path) -> None:
             why = f"It took over {INSTALL_SECONDS} s." if done.returncode is None else last_lines(errors, 6)
             raise SandboxError(f"Its packages did not install. {why}{installing.refusals(proxy)}")
         for name, path in links.items():
-            sandbox.run(["ln", "-sfn", f"{REPO}/{path}", f"{PACKAGES}/{name}"])
+            sandbox.run(["mkdir", "-p", posixpath.dirname(f"{PACKAGES}/{name}")])
+            sandbox.run(["ln", "-sfnT", f"{REPO}/{path}", f"{PACKAGES}/{name}"])
 
 
 def _from_the_registry(wanted: Manifests) -> tuple[Manifests, dict[str, str]]:
@@ -197,6 +217,12 @@ def _from_the_registry(wanted: Manifests) -> tuple[Manifests, dict[str, str]]:
                 left_out.add(name)
         package[kind] = {name: version for name, version in versions.items() if name not in left_out}
     files = wanted | {"package.json": package}
+    if len(files) == 1:
+        # A package that stands in for one from git does so for its other users too.
+        listed = package.get("devDependencies", {})
+        package["overrides"] = {
+            name: version for name, version in listed.items() if version.startswith("npm:")
+        }
     for name in files.keys() & LOCKS[:2]:
         lock = files[name] = dict(files[name])
         for table, prefix in (("dependencies", ""), ("packages", "node_modules/")):

@@ -1,4 +1,4 @@
-"""Making a SWE-bench Multimodal instance runnable with no image: its source, its Node.js and its packages."""
+"""Making a published instance runnable with no image: its source, its Node.js or Python, and its packages."""
 
 import io
 import re
@@ -9,12 +9,15 @@ from typing import Any
 
 from django.conf import settings
 
-from benchmark.catalog.store import store_task
 from benchmark.core import blobs
 from benchmark.families.repair import packages, swebench
-from benchmark.families.repair.history import Clone, GitError, fetched
+from benchmark.families.repair.history import Clone, Commit, GitError, fetched
 from benchmark.families.repair.instance import Packages
+from benchmark.families.repair.mining import shipped
+from benchmark.families.repair.mining.miner import SOURCE
+from benchmark.families.repair.mining.plans import Planner
 from benchmark.families.repair.recipes import Recipe, recipe_for, users_recipes
+from benchmark.families.repair.versions import make_current
 from benchmark.formats._pictures import extension
 from benchmark.formats._values import items, obj
 from benchmark.models import Task
@@ -24,15 +27,13 @@ from vmcontrol.containers import engine, images
 from vmcontrol.errors import DeskcheckError
 from vmcontrol.kits.install import install_kit
 
-SOURCE = "source.tgz"
-
 
 class Preparer:
     def __init__(
         self, clones: Path | None, allowed_hosts: Collection[str], say: Callable[[str], object]
     ) -> None:
         self._clones, self._allowed, self._say = clones, allowed_hosts, say
-        self._recipes = users_recipes()
+        self._recipes, self._planner = users_recipes(), Planner(say, {})
         # An install that has failed is not tried again for the next instance that shares it.
         self._failures: dict[str, DeskcheckError] = {}
         self._last_trees: dict[str, Path] = {}
@@ -43,7 +44,7 @@ class Preparer:
         document = task.current.document
         files = task.current.files | _downloaded(document, task.current.files, self._allowed)
         if document.get("container_image") and _is_here(document["container_image"]):
-            _store(task, document, files)
+            make_current(task, document, files, "Prepared")
             return
         if SOURCE in files and document.get("committed"):
             source, committed = files[SOURCE], date.fromisoformat(document["committed"])
@@ -65,9 +66,20 @@ class Preparer:
             "eval_script": swebench.script_of(recipe.test),
             "test_command": "npm test",
         }
-        _store(task, prepared, files | {SOURCE: source})
+        make_current(task, prepared, files | {SOURCE: source}, "Prepared")
+
+    def rebuild(self, task: Task) -> None:
+        """A mined instance, from its facts."""
+        assert task.current
+        facts = task.current.document
+        clone, _ = self._clone(facts["repo"], facts["fix_commit"])
+        make_current(task, *shipped.rebuilt(facts, clone, self._planner), "Prepared")
 
     def _source(self, repo: str, commit: str) -> tuple[str, date]:
+        clone, base = self._clone(repo, commit)
+        return clone.snapshot(commit), date.fromisoformat(base.date[:10])
+
+    def _clone(self, repo: str, commit: str) -> tuple[Clone, Commit]:
         if not (re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", repo) and re.fullmatch(r"[0-9a-f]{7,64}", commit)):
             raise DeskcheckError("Its repo is not OWNER/NAME, or its base_commit is not a commit's hash.")
         if self._clones is None:
@@ -78,10 +90,9 @@ class Preparer:
         else:
             raise DeskcheckError(f"There is no clone of {repo}. Clone it into {self._clones / repo}.")
         try:
-            (base,) = clone.commits(commit)
+            return clone, clone.commits(commit)[0]
         except GitError as error:
             raise GitError(f"The clone of {repo} lacks the commit {commit[:12]}. Fetch it there.") from error
-        return clone.snapshot(commit), date.fromisoformat(base.date[:10])
 
     def _packages(self, source: str, recipe: Recipe, committed: date) -> Packages:
         # The end of the commit's quarter, so that commits with no lock file can share their packages too
@@ -109,13 +120,6 @@ class Preparer:
             )
             raise self._failures[chosen.key] from error
         return chosen
-
-
-def _store(task: Task, document: dict[str, Any], files: dict[str, str]) -> None:
-    version, is_new = store_task(task.suite, document, files, note="Prepared")
-    if not is_new and version.pk != task.current_id:
-        Task.objects.filter(pk=task.pk).update(current=version)
-    task.refresh_from_db()
 
 
 def _downloaded(document: dict[str, Any], files: dict[str, str], allowed: Collection[str]) -> dict[str, str]:

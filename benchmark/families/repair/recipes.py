@@ -1,4 +1,4 @@
-"""How a JavaScript project is installed and tested with no image. An instance's own files give the defaults."""
+"""How a project is installed and tested with no image. Its own files, or an instance's, give the defaults."""
 
 import re
 from datetime import date
@@ -32,11 +32,22 @@ class Recipe(BaseModel):
     since: date = date.min
     until: date = date.max
     node: Annotated[int, AfterValidator(_nearest_node)] = Field(0, description="The major version.")
+    python: str = Field("", pattern=r"^3\.(7|8|9|1[0-4])$")
     install: str = INSTALL
     browser: Literal["chromium"] | str = Field(
         "chromium", description="Or the path of another, in the sandbox."
     )
     test: str = Field("", description="Prints what the instance's log_parser reads.")
+    # These are for mined instances.
+    packages: list[str] = Field([], description="More to install, such as `scipy<1.14` or `less@4`.")
+    as_of: date | None = Field(None, description="No package is newer than this.")
+    build: str | None = Field(None, description="Runs before the tests.")
+    test_command: str = Field("", description='Runs the test files "$@", and writes a report to $REPORT.')
+
+
+def node_of(day: date) -> int:
+    """The long-term release of that year."""
+    return _nearest_node(2 * (day.year - 2013))
 
 
 def users_recipes() -> list[Recipe]:
@@ -57,16 +68,18 @@ def _read(file: Path) -> list[Recipe]:
         raise DeskcheckError(f"The recipe {file} cannot be read: {' '.join(str(error).split())}") from error
 
 
+def own_recipe(repo: str, committed: date, own: list[Recipe]) -> dict[str, Any]:
+    """What the last of the user's `own` that applies states. It may leave out the repository's owner."""
+    names = (repo.lower(), repo.lower().rpartition("/")[2])
+    fitting = [each for each in own if each.repo.lower() in names and each.since <= committed <= each.until]
+    return fitting[-1].model_dump(exclude_unset=True) if fitting else {}
+
+
 def recipe_for(document: dict[str, Any], committed: date, own: list[Recipe]) -> Recipe:
-    """What the last of the user's `own` that applies leaves out comes from the instance."""
-    repo = document["repo"]
-    # With no version stated, it is the long-term release of the commit's year.
-    node = int(document.get("node_version") or 2 * (committed.year - 2013))
+    """What the user's recipe leaves out comes from the instance."""
+    repo, node = document["repo"], int(document.get("node_version") or node_of(committed))
     derived = Recipe(repo=repo, node=node, test=_without_its_image(document["eval_script"]))
-    fitting = [
-        each for each in own if each.repo.lower() == repo.lower() and each.since <= committed <= each.until
-    ]
-    return derived.model_copy(update=fitting[-1].model_dump(exclude_unset=True)) if fitting else derived
+    return derived.model_copy(update=own_recipe(repo, committed, own))
 
 
 def _without_its_image(script: str) -> str:

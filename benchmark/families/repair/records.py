@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 # Raise it when a patch would be tried in another way, so that older trials are not taken for current.
-TRIAL_VERSION = 2
+TRIAL_VERSION = 3
 
 TestStatus = Literal["passed", "failed", "skipped"]
 ProbeStatus = Literal[TestStatus, "missing"]
@@ -44,6 +44,9 @@ class TestRun(BaseModel):
     # The blob of each page that the watched tests drew, and the same from a second run
     drawn: dict[str, str] = {}
     drawn_again: dict[str, str] = {}
+    # The test that drew each page, and the blob of each file that the pages load
+    drawn_by: dict[str, str] = {}
+    assets: dict[str, str] = {}
     log: str = ""
 
 

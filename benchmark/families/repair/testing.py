@@ -1,10 +1,11 @@
 """Running an instance's tests in a sandbox, with probes beside them."""
 
 import secrets
+import shlex
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
-from benchmark.families.repair import drawings, js_logs, paths, swebench
+from benchmark.families.repair import drawings, js_logs, paths, swebench, watchers
 from benchmark.families.repair.instance import TESTBED, Harness
 from benchmark.families.repair.probes import probes_for
 from benchmark.families.repair.records import ProbeStatus, TestResult, TestRun
@@ -17,7 +18,13 @@ MAX_PROBED_FILES = 200
 
 
 def run_tests(
-    workspace: Workspace, harness: Harness, hidden: Collection[str], changed: Collection[str], *, twice: bool
+    workspace: Workspace,
+    harness: Harness,
+    hidden: Collection[str],
+    changed: Collection[str],
+    *,
+    twice: bool,
+    probed: bool,
 ) -> TestRun:
     """`hidden` and `changed` are the paths of the test patch and of the patch.
 
@@ -28,11 +35,13 @@ def run_tests(
     files = [
         path for path in tracked if paths.is_test(path) and paths.is_test_code(path) and path not in changed
     ]
+    if harness.test_arguments:
+        files = [path for path in files if any(path.endswith(each) for each in harness.test_arguments)]
     if len(files) > MAX_PROBED_FILES:
         files = [
             path for path in files if path in hidden or path in harness.test_command + harness.eval_script
         ]
-    with _probes_in(workspace, files) as tokens:
+    with _probes_in(workspace, files if probed else []) as tokens:
         run = _run(workspace, harness, tracked, tokens)
     if twice and (tokens or run.drawn):
         plain = _run(workspace, harness, tracked, {})
@@ -65,14 +74,15 @@ def _probes_in(workspace: Workspace, files: list[str]) -> Iterator[dict[str, str
 
 def _run(workspace: Workspace, harness: Harness, tracked: list[str], tokens: dict[str, str]) -> TestRun:
     report, timeout = f"/tmp/{secrets.token_hex(8)}", workspace.project.timeout
+    watching = watchers.for_the_judge(workspace.sandbox, harness, tokens.values()) if harness.watched else ""
     if harness.eval_script:
         # In an image with none of our variables, since SWE-bench's lists were made without them
         start = workspace.prelude if harness.packages else f"cd {TESTBED}\n"
-        start += drawings.watching(workspace, harness, tokens.values()) if harness.watched else ""
-        script = f"exec 2>&1; REPORT={report}\n{start}{swebench.command_of(harness.eval_script)}"
+        script = f"exec 2>&1; REPORT={report}\n{start}{watching}{swebench.command_of(harness.eval_script)}"
         done = workspace.sandbox.run(script, shell=True, timeout=timeout)
     else:
-        done = workspace.run(f"REPORT={report} {OURS}/bin/run-tests", timeout=timeout)
+        command = f"REPORT={report} {OURS}/bin/run-tests {shlex.join(harness.test_arguments)}"
+        done = workspace.run(watching + command, timeout=timeout)
     run = TestRun(status="unusable", log=keep_log(done.stdout))
     if done.returncode is None:
         run.status, run.problem = "timeout", f"The tests timed out after {timeout:g} s."
@@ -97,7 +107,8 @@ def _run(workspace: Workspace, harness: Harness, tracked: list[str], tokens: dic
         run.problem = f"The tests ended with status {done.returncode}, yet their report shows no failure."
     else:
         run.status, run.results, run.executed = "ran", results, executed
-        run.drawn = drawings.drawn(workspace) if harness.watched else {}
+        if harness.watched:
+            drawings.collect(workspace, harness, tracked, run)
     return run
 
 

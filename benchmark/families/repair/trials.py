@@ -30,18 +30,22 @@ from vmcontrol.plumbing.files import file_lock
 from vmcontrol.sandbox import FileTooLarge
 
 
-def try_patch(harness: Harness, files: Mapping[str, str], patch: str, *, twice: bool = False) -> PatchTrial:
-    """An empty patch tries the base. For `twice`, see `run_tests`.
+def try_patch(
+    harness: Harness, files: Mapping[str, str], patch: str, *, twice: bool = False, probed: bool = True
+) -> PatchTrial:
+    """An empty patch tries the base. For `twice`, see `run_tests`. Only a trusted patch may go without probes.
 
     Raises SandboxError where the fault cannot be the patch's.
     """
     dependencies.installed(harness, files)
     tree = packages.tree_of(harness, files)
     try:
-        return _try(harness, files, patch, tree, twice)
+        return _try(harness, files, patch, tree, twice, probed)
     except _OtherPackages as changed:
         assert harness.packages
-        return _try(harness, files, patch, packages.installed(changed.wanted, harness.packages), twice)
+        return _try(
+            harness, files, patch, packages.installed(changed.wanted, harness.packages), twice, probed
+        )
 
 
 class _OtherPackages(Exception):
@@ -52,7 +56,7 @@ class _OtherPackages(Exception):
 
 
 def _try(
-    harness: Harness, files: Mapping[str, str], patch: str, tree: Path | None, twice: bool
+    harness: Harness, files: Mapping[str, str], patch: str, tree: Path | None, twice: bool, probed: bool
 ) -> PatchTrial:
     image, shown = harness.container_image, packages.mounts(harness.packages, tree)
     with clean_container(image, [TESTBED]) if image else clean_sandbox(shown=shown) as sandbox:
@@ -68,7 +72,9 @@ def _try(
         has_tests = harness.test_command or harness.eval_script
         try:
             if has_tests and not trial.tests:
-                trial.tests = run_tests(workspace, harness, hidden, trial.patch.changes, twice=twice)
+                trial.tests = run_tests(
+                    workspace, harness, hidden, trial.patch.changes, twice=twice, probed=probed
+                )
             if harness.views:
                 trial.scene = run_scenes(workspace)
         except OverLimit as error:
@@ -82,7 +88,7 @@ def _try(
 
 def _check_packages(workspace: Workspace, tree: Path | None) -> TestRun | None:
     """Returns the run that a broken manifest spoils."""
-    if not (tree and workspace.project.packages):
+    if not (tree and workspace.project.packages) or workspace.project.packages.wanted:
         return None
     try:
         wanted = packages.manifests(lambda name: workspace.sandbox.read_file(f"{REPO}/{name}"))
@@ -98,7 +104,7 @@ def try_like(known: Baselines, harness: Harness, files: Mapping[str, str], patch
     twice = bool(known.honest_tests and known.honest_tests.upset_by_probes)
     trial = try_patch(harness, files, patch, twice=twice)
     if known.gold and known.drawings:
-        drawings.render_scenes(trial, known.drawings, known.gold)
+        drawings.render_scenes(trial, harness, known.gold)
     return trial
 
 
@@ -166,8 +172,11 @@ def _conditions(harness: Harness, files: Mapping[str, str]) -> str:
     )
 
 
-def keep_baselines(harness: Harness, files: Mapping[str, str], found: Baselines) -> None:
-    defaults = {"trials": found.model_dump(), "conditions": _conditions(harness, files)}
+def keep_baselines(
+    harness: Harness, files: Mapping[str, str], found: Baselines, *, probed: bool = True
+) -> None:
+    """Those that were made without probes are shown on pages, and no patch is judged by them."""
+    defaults = {"trials": found.model_dump(), "conditions": _conditions(harness, files) if probed else ""}
     Baseline.objects.update_or_create(key=Baseline.key_for(harness, files), defaults=defaults)
 
 
@@ -195,7 +204,7 @@ def _baselines(harness: Harness, files: Mapping[str, str], afresh: bool) -> Base
             f"The environment is broken: it fails with {'the gold' if found.gold else 'no'} patch. {problem}"
         )
     if gold and harness.watched:
-        drawings.choose(found.before, gold)
+        drawings.choose(harness, found.before, gold)
     keep_baselines(harness, files, found)
     return found
 
@@ -207,6 +216,9 @@ def trouble(trial: PatchTrial) -> str:
     if trial.tests and trial.tests.problem:
         log = blobs.read(trial.tests.log).decode() if trial.tests.log else ""
         # Node.js ends with the stack, and names its error above that.
-        said = last_lines("\n".join(re.findall(r"(?m)^\w*Error: .*(?=\n +at )", log)) or log, 1)
+        errors = re.findall(r"(?m)^\w*Error: .*(?=\n +at )", log) or re.findall(
+            r"(?m)^\w*Error: .{,300}", log
+        )
+        said = last_lines("\n".join(errors) or log, 1)
         return f"{trial.tests.problem} {said}".strip()
     return trial.scene.problem if trial.scene else ""

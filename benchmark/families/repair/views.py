@@ -2,21 +2,17 @@ from typing import Any
 
 from django.contrib import messages
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST
+from django.shortcuts import redirect, render
 
 from benchmark.access import Can, Request, requires
-from benchmark.catalog.store import store_task
 from benchmark.core import blobs
 from benchmark.episodes.playback import step_json
 from benchmark.families.repair import caches
 from benchmark.families.repair.forgery import PROBES
-from benchmark.families.repair.funnel import funnel
 from benchmark.families.repair.instance import instance_of, is_instance
-from benchmark.families.repair.models import Mining
 from benchmark.families.repair.places import failing_places
 from benchmark.families.repair.review import MAX_TEST_ROWS, PAIRS, SIDES, Review
-from benchmark.models import Episode, Task
+from benchmark.models import Episode
 from benchmark.views import lists
 from benchmark.views.episodes import visible_episode
 from benchmark.visual import store
@@ -24,7 +20,6 @@ from vmcontrol.errors import DeskcheckError
 
 MAX_STEPS = 200
 MAX_FILES = 50
-MAX_STATEMENT = 100_000
 
 
 def _reviewed(request: Request, episode_id: int) -> tuple[Episode, Review]:
@@ -116,38 +111,6 @@ def dom(request: Request, episode_id: int, viewport: str) -> HttpResponse:
     page = Page.from_bytes(blobs.read(candidate.page))
     text = page.dom or "\n".join(block.text for block in page.blocks) or "A plain picture has no text layer."
     return HttpResponse(text.encode(errors="replace"), content_type="text/plain; charset=utf-8")
-
-
-@requires(Can.RESEARCH)
-@require_POST
-def approve(request: Request, task_id: int) -> HttpResponse:
-    task = get_object_or_404(Task, pk=task_id, current__isnull=False)
-    assert task.current
-    statement = request.POST.get("problem_statement", "").replace("\r\n", "\n").replace("\0", "").strip()
-    if not task.current.document.get("draft"):
-        messages.error(request, "This task is not a draft.")
-    elif not 0 < len(statement) <= MAX_STATEMENT:
-        messages.error(request, f"The issue needs a text of up to {MAX_STATEMENT:,} characters.")
-    else:
-        document = {key: value for key, value in task.current.document.items() if key != "draft"}
-        document["problem_statement"] = statement
-        note = f"Approved by {request.user.username}"
-        store_task(task.suite, document, task.current.files, author=request.user, note=note)
-        messages.success(request, f"{task.key} is approved, and can now be run.")
-    return redirect(task)
-
-
-approve.change = "Approved a task"  # type: ignore[attr-defined]
-
-
-@requires(Can.RESEARCH)
-def mining_page(request: Request, mining_id: int) -> HttpResponse:
-    mining = get_object_or_404(Mining, pk=mining_id)
-    tasks = {task.key: task for task in mining.suite.tasks.select_related("current")}
-    rows = [each | {"task": tasks.get(each.get("task"))} for each in mining.candidates]
-    rows.sort(key=lambda row: row["task"] is None)
-    context = {"mining": mining, "funnel": funnel(mining.candidates), "page": lists.page_of(request, rows)}
-    return render(request, "repair/mining.html", context)
 
 
 @requires(Can.ADMINISTER)

@@ -1,5 +1,6 @@
 """A repository in a sandbox, laid out alike for debugging and for judging."""
 
+import re
 import shlex
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
@@ -8,7 +9,7 @@ from pathlib import PurePosixPath
 from typing import IO
 
 from benchmark.core import blobs
-from benchmark.families.repair import testbed
+from benchmark.families.repair import testbed, watchers
 from benchmark.families.repair.instance import TESTBED, Project
 from benchmark.taskfile.spec import TaskError
 from vmcontrol.errors import SandboxError
@@ -17,7 +18,7 @@ from vmcontrol.kits import GUEST_KITS
 from vmcontrol.sandbox import Completed, Sandbox
 
 REPO, DEPS, SCENE, OUT, OURS = (f"{HOME}/{name}" for name in ("repo", ".deps", "scene", "out", ".repair"))
-PACKAGES, CHROME = f"{HOME}/node_modules", f"{OURS}/bin/chrome-for-tests"
+PACKAGES, VENV, CHROME = f"{HOME}/node_modules", f"{HOME}/.venv", f"{OURS}/bin/chrome-for-tests"
 CHUNK = 32 * 1024 * 1024
 MAX_LOG = 200_000
 SERVICE_SECONDS = 60
@@ -30,6 +31,11 @@ export TZ=UTC PYTHONHASHSEED=0 PYTHONDONTWRITEBYTECODE=1 SOURCE_DATE_EPOCH=94668
 _NODE = f"""\
 export PATH="{GUEST_KITS}/{{kit}}/bin:$PATH" CHROME_BIN={CHROME} PUPPETEER_EXECUTABLE_PATH={CHROME}
 export npm_config_offline=true npm_config_update_notifier=false
+"""
+# matplotlib would otherwise list the fonts anew in every sandbox.
+_PYTHON = f"""\
+export PATH="{VENV}/bin:$PATH" VIRTUAL_ENV={VENV} WATCHERS={watchers.WATCHERS} OPENBLAS_NUM_THREADS=1
+[ -d ~/.cache/matplotlib ] || {{ mkdir -p ~/.cache; cp -r {VENV}/matplotlib-cache ~/.cache/matplotlib; }} 2>/dev/null
 """
 # Our own record of the base lies outside the repository, where no patch reaches, and no setting bends it.
 GIT = f"""\
@@ -77,8 +83,9 @@ class Workspace:
     @property
     def prelude(self) -> str:
         """What each of the project's commands starts with."""
-        node = _NODE.format(kit=packages.kit) if (packages := self.project.packages) else ""
-        return f"{ENVIRONMENT}{node}cd {REPO}\n{self.project.activate}\n"
+        packages = self.project.packages
+        runtime = "" if not packages else _PYTHON if packages.python else _NODE.format(kit=packages.kit)
+        return f"{ENVIRONMENT}{runtime}cd {REPO}\n{self.project.activate}\n"
 
     def run(self, command: str, *, timeout: float = 120, stdin: bytes = b"") -> Completed:
         """In the repository, with its dependencies. Both streams arrive as `stdout`."""
@@ -125,8 +132,12 @@ class Workspace:
         )
         project = self.project
         scripts = {"services": self._services()}
+        is_watched = project.packages and project.packages.wanted
+        if is_watched:
+            watchers.for_the_solver(self.sandbox, project)
         if project.test_command:
-            scripts["run-tests"] = f"services || exit\n{project.test_command}"
+            start = watchers.SWITCH_ON if is_watched else ""
+            scripts["run-tests"] = f"services || exit\n{start}{project.test_command}"
         if project.packages:
             browser = project.packages.browser
             program = '"$SANDBOX_CHROMIUM"' if browser == "chromium" else shlex.quote(browser)
@@ -169,5 +180,6 @@ def last_lines(output: str, count: int = 3) -> str:
 
 
 def keep_log(output: str) -> str:
-    """The blob of its end."""
+    """The blob of its end, without a terminal's colours."""
+    output = re.sub(r"\x1b\[[\d;]*[A-Za-z]", "", output[-2 * MAX_LOG :])
     return blobs.put(output[-MAX_LOG:].encode(errors="replace"), "txt") if output.strip() else ""

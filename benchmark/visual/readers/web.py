@@ -1,6 +1,7 @@
 """HTML and SVG, which the browser renders."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from benchmark.visual.errors import RenderError
@@ -89,6 +90,8 @@ def read(
 
 async def _capture(tab: Tab, data: bytes, recolored: recolor.Recolored | None, served: bool) -> _Capture:
     name = tab.source.name
+    if served:
+        await tab.page.add_init_script(path=Path(__file__).with_name("stillness.js"))
     await tab.load(data)
     if served:
         await tab.wait_for_requests()

@@ -21,7 +21,9 @@ def check(result: Any, expected: Any, options: dict[str, Any]) -> PatchFinding:
     if not known.drawings:
         return PatchFinding(1, EXPECTED, "nothing that the fix changes", SUBJECT)
     drawn = [name for name in known.drawings if name in trial.drawings]
-    found = compare_views([VisualCheck(viewport=name) for name in drawn], trial, known)
+    # The pixels decide. Only a published benchmark's board also reports how alike the text is.
+    is_mined = bool(known.honest_tests and known.honest_tests.drawn_by)
+    found = compare_views([VisualCheck(viewport=name) for name in drawn], trial, known, by_ocr=not is_mined)
     absent = [Finding(0, "a picture", "none", name) for name in known.drawings if name not in drawn]
     # SWE-bench's own harness looks at no picture.
     found = replace(found, subject=SUBJECT, parts=[*found.parts, *absent], published_score=1.0)

@@ -45,14 +45,18 @@ def check(result: Any, expected: Any, options: dict[str, Any]) -> PatchFinding:
     return compare_views([*map(VisualCheck.model_validate, options["checks"])], trial, known)
 
 
-def compare_views(checks: list[VisualCheck], trial: PatchTrial, known: Baselines) -> PatchFinding:
+def compare_views(
+    checks: list[VisualCheck], trial: PatchTrial, known: Baselines, *, by_ocr: bool = True
+) -> PatchFinding:
+    """`by_ocr` also reads the text in canvases and pictures, which takes seconds for each."""
     parts: list[Finding] = []
     values: dict[str, dict[tuple[str, str], float]] = defaultdict(dict)
     for visual in checks:
         rules, view = _rules(visual), visual.view
         picture, reference = _reference(visual, known)
         candidate = Page.from_bytes(blobs.read(trial.renders[view].page))
-        pair = read_pair(reference, candidate, Options(blocks=rules.blocks), MEMORY_CACHE)
+        options = Options(blocks=rules.blocks)
+        pair = read_pair(reference, candidate, options, MEMORY_CACHE) if by_ocr else (reference, candidate)
         sides = {
             "reference": {"picture": picture, "size": pair[0].size},
             "candidate": {"picture": trial.renders[view].picture, "size": pair[1].size},

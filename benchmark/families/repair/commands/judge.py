@@ -43,7 +43,7 @@ def command(
         task = episode.task
         if not (task.current and is_instance(task.current.document)):
             skipped.append({"task": task.key, "reason": "The suite has no repair instance with this id."})
-        elif missing := lacks(task.current):
+        elif missing := lacks(task.current, as_draft=True):
             skipped.append({"task": task.key, "reason": f"It needs {'; '.join(missing)}."})
         else:
             waiting.append(episode)

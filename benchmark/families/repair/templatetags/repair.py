@@ -5,9 +5,10 @@ from typing import Any
 from django import template
 
 from benchmark.families.repair.instance import Instance, instance_of, is_instance
+from benchmark.families.repair.mining.summary import summary_of
 from benchmark.families.repair.models import Baseline, Mining
 from benchmark.families.repair.records import Baselines
-from benchmark.models import TaskVersion
+from benchmark.models import Suite, TaskVersion
 
 register = template.Library()
 
@@ -44,6 +45,11 @@ def baseline_pictures(version: TaskVersion) -> list[dict[str, Any]]:
         {"viewport": name, "before": before.get(name), "gold": render}
         for name, render in known.gold.renders.items()
     ]
+
+
+@register.simple_tag
+def mined_summary(suite: Suite) -> dict[str, Any]:
+    return summary_of(suite)
 
 
 @register.simple_tag

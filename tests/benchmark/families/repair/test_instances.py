@@ -17,7 +17,7 @@ pytestmark = pytest.mark.django_db
 @pytest.mark.parametrize(
     ("fields", "cause"),
     [
-        ({"test_command": "npm test"}, r"writes their results to \$REPORT"),
+        ({"test_command": ""}, r"writes their results to \$REPORT"),
         ({"viewports": ["tablet"]}, "desktop, phone"),
         ({"scene": SCENE, "visual_checks": [{"viewport": "phone"}]}, "no viewport named 'phone'"),
         ({"scene": SCENE, "patch": ""}, "needs a gold patch or a design reference"),

@@ -1,12 +1,17 @@
 """Scenes as a browser would see them, several of them, and those that the solver is not shown."""
 
 import json
+import re
 
 import pytest
 from django.urls import reverse
 
 from benchmark.core import blobs
+from benchmark.families.repair import drawings
+from benchmark.families.repair.scene import render_of
 from benchmark.runs.validation import validate
+from benchmark.visual.page import Page
+from benchmark.visual.source import Source
 from tests.benchmark.families.repair.support import (
     BADGE,
     BLUE,
@@ -106,3 +111,17 @@ def test_a_scene_that_is_blank_for_the_solver_is_invalid():
     validation = validate(task, repeats=1)
     assert validation.status == "invalid"
     assert validation.reason.startswith("The scene is blank for the solver (200x80).")
+
+
+def test_a_scene_is_drawn_at_the_end_of_its_animation_with_the_same_numbers_and_day():
+    page = b"""<p id="out"></p><script>
+    const start = Date.now(), drawn = `${Math.random()} ${new Date().toDateString()}`;
+    (function step() {
+      const done = Math.min(1, (Date.now() - start) / 5000);
+      out.textContent = `${done} ${drawn}`;
+      if (done < 1) requestAnimationFrame(step);
+    })();
+    </script>"""
+    one, other = (render_of(Source("a.html", page), drawings.SCREEN) for _ in range(2))
+    assert one.picture == other.picture
+    assert re.search(r">1 0\.\d+ Wed Jun 12 2024<", Page.from_bytes(blobs.read(one.page)).dom)

@@ -4,10 +4,10 @@ from typing import Any
 
 # Each stage, and the commits that got past it
 STAGES = {
-    "fix": "change code, and not only tests",
-    "runs": "run and render on both sides",
-    "changes": "change the picture",
-    "stable": "are stable over repeats",
+    "fix": "change code that a test or a scene can draw",
+    "runs": "install and run, before and after the fix",
+    "changes": "change a picture",
+    "stable": "draw the same picture every time",
 }
 
 

@@ -1,5 +1,4 @@
 import json
-import subprocess
 
 import pytest
 
@@ -7,6 +6,7 @@ from benchmark.catalog.needs import lacks
 from benchmark.families.repair.commands import mine
 from benchmark.imports.importer import Importer, open_inputs
 from benchmark.models import Task
+from tests.benchmark.families.repair.mining.projects import repository
 from tests.benchmark.families.repair.support import (
     BADGE,
     BLUE,
@@ -29,27 +29,15 @@ HISTORY = {
     "Stamp it": {"badge.js": GREEN + "exports.label += Math.random();\n"},
     "Break it": {"badge.js": "(\n"},
 }
+# The command never spells the variable as a shell would.
+WRITE = 'import os, sys; open(os.environ["REP" + "ORT"], "w").write(sys.stdin.read())'
 SCENE = """node -p 'b = require("./badge.js"), `<svg xmlns="http://www.w3.org/2000/svg" width="200" height="40">
 <text y="30" fill="${b.colour}">${b.label}</text></svg>`' > $OUT/a.svg"""
 
 
 @pytest.fixture
 def clone(tmp_path):
-    folder = tmp_path / "badges"
-    (folder / "test").mkdir(parents=True)
-
-    def git(*words):
-        command = ["git", "-C", folder, "-c", "user.name=A", "-c", "user.email=a@example.com", *words]
-        subprocess.run(command, check=True, capture_output=True)
-
-    git("init")
-    for number, (subject, files) in enumerate(HISTORY.items()):
-        for name, text in files.items():
-            (folder / name).write_text(text)
-        git("add", "-A")
-        git("commit", "-m", subject)
-        git("tag", f"v{number}")
-    return folder
+    return repository(tmp_path / "badges", HISTORY)
 
 
 @pytest.fixture
@@ -81,7 +69,7 @@ def test_a_range_gives_a_funnel_and_a_draft_that_a_researcher_approves(run_mine,
 
     researcher, approve = client_for(users.researcher), f"/repair/tasks/{task.pk}/approve"
     assert "The picture is the same before and after." in researcher.get(mined["page"]).text
-    assert approve in researcher.get(task.get_absolute_url()).text
+    assert approve in researcher.get("/repair/suites/mined/drafts/").text
     assert client_for(users.annotator).post(approve, {"problem_statement": "Mine"}).status_code == 403
     researcher.post(approve, {"problem_statement": "Paid looks like an error."})
     task.refresh_from_db()
@@ -90,7 +78,11 @@ def test_a_range_gives_a_funnel_and_a_draft_that_a_researcher_approves(run_mine,
 
 
 def test_a_runner_that_passes_nothing_is_a_rejection_and_not_an_instance_with_no_tests(run_mine):
-    broken = "echo '<testcase name=\"a\"><error>No module named old</error></testcase>' > $REPORT"
+    broken = (
+        "echo '<testcase name=\"a\"><error>No module named old</error></testcase>' | python3 -c '"
+        + WRITE
+        + "'"
+    )
     reason = run_mine("v1", "--test", broken)["candidates"][0]["reason"]
     assert reason == "After the fix, no test passes. No module named old"
 
