@@ -1,6 +1,6 @@
 // Runs inside Jest's or Vitest's own environment, where the test's document is. Returns what to call at each assertion.
 const fs = require("fs");
-const plan = require("./plan.json");
+const plan = require(`${__dirname}/plan.json`);
 
 const MAX_MOMENTS = 20;
 const append = fs.appendFileSync;

@@ -174,7 +174,7 @@ function watchInBrowser(watcher) {
 const fs = require("fs");
 const Module = require("module");
 const freeze = require("./freeze.js");
-const PLAN = require("./plan.json");
+const PLAN = require(`${__dirname}/plan.json`);
 
 const note = (drawing) => fs.appendFileSync(PLAN.file, `${JSON.stringify(drawing)}\n`);
 const watcher = watch(PLAN, note, PLAN.isOwnCommand && require("./observer.js")(global), freeze);

@@ -15,9 +15,9 @@ from benchmark.families.repair.instance import Harness, instance_of
 from benchmark.families.repair.mining import changes
 from benchmark.families.repair.mining.changes import Change, Rejected
 from benchmark.families.repair.mining.giveaways import in_picture
+from benchmark.families.repair.mining.lists import lists_of_tests
 from benchmark.families.repair.mining.plans import Planner
 from benchmark.families.repair.records import Baselines, PatchTrial, Render
-from benchmark.families.repair.reports import result_of, succeeded
 from benchmark.families.repair.workspace import keep_log, last_lines
 from benchmark.models import Suite
 from benchmark.taskfile.spec import digest
@@ -119,7 +119,9 @@ class _Attempt:
             document["watched"] = harness.watched = sorted({drawn_by[name] for name in known.drawings})
         befores = self._repeats(harness, "before", known)
         golds = self._repeats(harness, "after", known)
-        document |= _test_lists(document, befores, golds) | changes.described(harness.patch) | {"draft": True}
+        document |= (
+            lists_of_tests(document, befores, golds) | changes.described(harness.patch) | {"draft": True}
+        )
         if any(screen.mobile for screen in harness.viewports):
             document["tags"] = sorted({*document.get("tags", []), "phone"})
         document |= self._written_issue()
@@ -248,26 +250,3 @@ def _issue_pictures(document: dict[str, Any], known: Baselines) -> dict[str, str
     ]
     names = {f"bug-{name}.png": name for name in visible} or dict(zip(["bug.png"], drawn, strict=False))
     return {file: known.before.renders[name].picture for file, name in names.items()}
-
-
-def _test_lists(
-    document: dict[str, Any], befores: list[PatchTrial], golds: list[PatchTrial]
-) -> dict[str, list[str]]:
-    """A test that is not the same in every repeat is on neither list. An instance's own lists are kept."""
-
-    def passes(test: str, tried: list[PatchTrial], kind: str = "FAIL_TO_PASS") -> set[bool]:
-        return {succeeded(result_of(test, each.tests.results if each.tests else {}), kind) for each in tried}
-
-    instance = instance_of(document)
-    if instance.has_tests:
-        own = instance.model_dump(include={"FAIL_TO_PASS", "PASS_TO_PASS"})
-        if failing := [test for kind in own for test in own[kind] if passes(test, golds, kind) != {True}]:
-            raise Rejected("stable", f"The gold patch does not always pass its own test {failing[0]}.")
-        return own
-    sound = [
-        test for test in (golds[0].tests.results if golds[0].tests else ()) if passes(test, golds) == {True}
-    ]
-    return {
-        "FAIL_TO_PASS": [test for test in sound if passes(test, befores) == {False}],
-        "PASS_TO_PASS": [test for test in sound if passes(test, befores) == {True}],
-    }

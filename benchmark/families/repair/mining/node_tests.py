@@ -44,10 +44,13 @@ def _running(path: str, runnable: set[str], tree: Tree) -> list[str]:
     for folder in folders[:-1]:
         if held := sorted(file for file in runnable if PurePosixPath(file).parent == folder):
             return held
-    for name in (PurePosixPath(path).name.partition(".")[0], *(folder.name for folder in folders[:-1])):
-        if name and (naming := tree.mentioning(f"""['"/]{re.escape(name)}['"/.]""", runnable)):
-            return naming
-    return []
+    names = filter(
+        None,
+        (*(folder.name for folder in reversed(folders[:-1])), PurePosixPath(path).name.partition(".")[0]),
+    )
+    naming = (tree.mentioning(f"""['"/]{re.escape(name)}['"/.]""", runnable) for name in names)
+    # A name that many files have, such as `data`, tells the least.
+    return min(filter(None, naming), key=len, default=[])
 
 
 def _beside(stylesheet: str, runnable: set[str]) -> list[str]:
