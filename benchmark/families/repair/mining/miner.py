@@ -160,6 +160,8 @@ class _Attempt:
         before = self._run(harness, "before", "before the fix")
         if before.scene and before.scene.problem:
             raise Rejected("runs", f"Before the fix: {before.scene.problem}")
+        if before.tests and before.tests.problem and not harness.views:
+            raise Rejected("runs", f"Before the fix: {trials.trouble(before)}")
         if gold.tests and before.tests and harness.watched:
             # The repeats show whether they are stable.
             gold.tests.drawn_again = gold.tests.drawn
