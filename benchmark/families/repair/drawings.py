@@ -104,9 +104,17 @@ def _most_telling(old: TestRun, new: TestRun) -> list[str]:
     for name in reversed(differing):
         turns[name] = seen[test := new.drawn_by.get(name, name)]
         seen[test] += 1
-    ordered = [*sorted(differing, key=turns.__getitem__), *restyled]
+    # The drawing of a test that the fix mends is about the bug. Another may only have been caught in motion.
+    failing = {_letters(test) for test, result in old.results.items() if result.status == "failed"}
+    is_aside = {name: _letters(new.drawn_by.get(name, "")) not in failing for name in differing}
+    ordered = [*sorted(differing, key=lambda name: (is_aside[name], turns[name])), *restyled]
     first = {(old.drawn[name], new.drawn[name]): name for name in reversed(ordered)}
     return [name for name in ordered if name in first.values()]
+
+
+def _letters(title: str) -> str:
+    """A runner's report and its watcher join the parts of a title in their own ways."""
+    return re.sub(r"\W+", "", title)
 
 
 def render_scenes(trial: PatchTrial, harness: Harness, gold: PatchTrial) -> None:
