@@ -29,7 +29,11 @@ def _new_lines(patch: str, *, of_code: bool) -> Iterator[str]:
     for path, change in files_of(patch).items():
         known = set(map(_bare, change.known_before))
         for line in change.added.values() if paths.is_product(path) or not of_code else ():
-            if len(_bare(line)) >= TELLING_LINE and _bare(line) not in known and not _BOILERPLATE.match(line):
+            # One name, or one option with its value, is the project's public interface.
+            is_telling = (
+                len(_bare(line)) >= TELLING_LINE and len(re.findall(r"(?a)\w+|[^\x00-\x7f]", line)) > 2
+            )
+            if is_telling and _bare(line) not in known and not _BOILERPLATE.match(line):
                 yield line.strip()
 
 

@@ -49,8 +49,13 @@ def rebuilt(facts: Document, clone: "Clone", planner: "Planner") -> tuple[Docume
         raise DeskcheckError(rejection.reason) from rejection
     kept = {key: value for key, value in facts.items() if key not in ("needs", "instruction")}
     document = change.document | plan | kept | {"source": SOURCE, "images": ["bug.png"]}
+    if "selected" in plan:
+        document["selected"] = sorted({*facts["FAIL_TO_PASS"], *facts["PASS_TO_PASS"], *facts["watched"]})
     instance, files = instance_of(document), {SOURCE: change.before.snapshot()}
-    before = trials.try_patch(instance, files, "", probed=False)
+    only_drawing = (
+        instance.model_copy(update={"selected": instance.watched}) if instance.selected else instance
+    )
+    before = trials.try_patch(only_drawing, files, "", probed=False)
     if not (before.tests and facts["pictured"] in before.tests.drawn):
         raise DeskcheckError(
             f"Its tests did not draw the picture of its issue. {trials.trouble(before)}".strip()
