@@ -26,6 +26,7 @@ SUBJECTS = {
     "revision": "workbench.Revision",
     "draft": "authoring.Draft",
     "upload": "imports.Upload",
+    "mining": "repair.Mining",
 }
 
 

@@ -13,7 +13,7 @@ from django.test import Client
 from benchmark.core import blobs
 from benchmark.core.privacy import seen_by
 from benchmark.exports.writers import WRITERS
-from benchmark.families.repair.models import Mining
+from benchmark.families.repair.models import Chore, Mining
 from benchmark.imports import uploads
 from benchmark.imports.models import Import, Upload
 from benchmark.models import Episode, Run, Suite
@@ -84,7 +84,9 @@ def fill(name, users, folder):
     question.labels.create(episode=failed, state="answered", yes=True, confidence=0.8)
     SavedView.objects.create(owner=admin, name=f"{name} view", query=f"run={weak.pk}", shared=True)
     PublicBoard.objects.create(suite=suite).runs.add(weak)
-    Mining.objects.create(suite=suite, repository=name)
+    rejected = {"key": "1", "commit": "1", "subject": name, "stage": "fix", "reason": "It changes nothing."}
+    Mining.objects.create(suite=suite, repository=name, candidates=[rejected])
+    Chore.objects.create(suite=suite, subject=name, problem="It stopped.")
     ImportedLabel.objects.create(
         key=name, credit=name, annotator="a", suite=name, task="t", content={"done": "yes"}
     )

@@ -45,7 +45,7 @@ def for_the_judge(sandbox: Sandbox, harness: Harness, tokens: Iterable[str]) -> 
 
 def _install(sandbox: Sandbox, project: Project, plan: dict[str, Any]) -> None:
     packages = project.packages
-    usual = {"watched": [], "only": None, "within": [], "probes": [], "isOwnCommand": True}
+    usual: dict[str, Any] = {"watched": [], "only": None, "within": [], "probes": [], "isOwnCommand": True}
     usual |= {"file": DRAWN, "assets": ASSETS, "day": packages.as_of if packages else _ANY_DAY}
     usual["sources"] = {name: f"{HOME}/repo/{path}" for name, path in project.package_sources.items()}
     sandbox.write_file(f"{WATCHERS}/plan.json", json.dumps(usual | plan).encode())

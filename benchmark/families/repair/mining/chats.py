@@ -182,9 +182,9 @@ def _folder(edited: list[str], tree: Tree) -> str:
 
 
 def _diff(path: str, old: Tree, new: Tree) -> str:
-    sides = (re.findall(r"[^\n]*\n|[^\n]+", tree.text(path)) for tree in (old, new))
+    before, after = (re.findall(r"[^\n]*\n|[^\n]+", tree.text(path)) for tree in (old, new))
     is_new = path not in old.paths
-    lines = difflib.unified_diff(*sides, "/dev/null" if is_new else f"a/{path}", f"b/{path}")  # type: ignore[call-overload]
+    lines = difflib.unified_diff(before, after, "/dev/null" if is_new else f"a/{path}", f"b/{path}")
     body = "".join(
         line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines
     )
