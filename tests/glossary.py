@@ -18,7 +18,7 @@ Task files, JSON, options and addresses use other names for some of these ideas.
 | Name | The word on the pages |
 |---|---|
 | `evaluator` | A task's checks |
-| getter, `result`, `expected` | What a check reads, and what it compares that with |
+| `result`, `expected` | What a check reads, and what it compares that with |
 | `assisted` | Taken over, or a fork |
 | `infeasible` | An impossible task |
 | `verbose_instruction` | The hint |

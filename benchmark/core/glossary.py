@@ -23,6 +23,7 @@ SECTIONS: dict[str, dict[str, str]] = {
     },
     "Checks and verdicts": {
         "check": "A rule that compares what the solver left behind with what the task wanted.",
+        "getter": "The part of a check that reads something, such as a file or the solver's answer.",
         "evidence": "What the checks read at the end of an episode. It is saved, so that the episode can be "
         "judged again.",
         "verdict": "The result of an episode's checks: passed, failed, error or unscored.",

@@ -8,7 +8,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from benchmark.access import Can, Request, requires
-from benchmark.core.glossary import without_commands
+from benchmark.core.glossary import MEANINGS, without_commands
 from benchmark.models import Suite, Task
 from benchmark.runs.validation.near_misses import records as near_misses
 from benchmark.runs.validation.standing import STATES, Standing, standings, totals
@@ -85,6 +85,7 @@ def _missing(rows: list[Standing]) -> list[dict[str, Any]]:
         missing.append(
             {
                 "name": kind,
+                "meaning": MEANINGS.get(kind) if kind in ("kit", "getter") else "",
                 "tasks": count,
                 "needs": named[:MAX_NAMED],
                 "more": max(len(named) - MAX_NAMED, 0),

@@ -43,6 +43,7 @@ class InvitationForm(forms.ModelForm):
     class Meta:
         model = Invitation
         fields = ["role", "note"]
+        help_texts = {"note": "Optional. It reminds you whom the invitation is for."}
 
 
 class GroupForm(forms.ModelForm):

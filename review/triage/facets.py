@@ -37,7 +37,7 @@ FACETS = {
     "flag": Facet("Flag", "flags__name", "No flag", {name: rule.title for name, rule in RULES.items()}),
     "cause": Facet("Kind of failure", "conclusion__kind__name", "No kind given"),
     "fault": Facet("Whose fault", "conclusion__fault", "No fault given", titles=FAULT_WORDS),
-    "done": Facet("Really done", "conclusion__done", "No label, or people disagree"),
+    "done": Facet("Really done", "conclusion__done", "No agreed label"),
     "agent": Facet("Agent", "run__agent", "People and unnamed"),
     "tag": Facet("Tag", "task__tags", "No tag"),
     "suite": Facet("Suite", "task__suite__name"),

@@ -33,7 +33,7 @@ def test_a_run_from_the_form_survives_a_cancel_and_a_dead_worker(page_for, users
     page.get_by_role("link", name="Run an agent on these…").click()
     page.get_by_label("Agent").select_option("reference")
     page.get_by_label("Seeds").fill("1-2")
-    page.get_by_label("Episodes at the same time").fill("2")
+    page.get_by_label("Episodes in parallel").fill("2")
     expect(page.locator("#size")).to_have_text("2 episodes: 1 task × 2 seeds × 1 repeat.")
     expect(page.get_by_label("Endpoint")).to_be_hidden()
     page.get_by_role("button", name="Start the run").click()

@@ -29,7 +29,12 @@ def check_title(name: object) -> str:
     """An imported check keeps its own name, which is often that of a test."""
     if isinstance(name, str) and name in CHECKS:
         return check_summary(name) or name.replace("_", " ").capitalize()
-    return _TEST_LISTS.get(str(name), str(name or ""))
+    return subject_title(name)
+
+
+@register.filter
+def subject_title(subject: object) -> str:
+    return _TEST_LISTS.get(str(subject), str(subject or ""))
 
 
 @register.filter

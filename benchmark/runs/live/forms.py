@@ -84,7 +84,7 @@ class TasksForm(forms.Form):
     seeds = forms.CharField(
         initial="0",
         max_length=5000,
-        help_text="Each seed gives a task other details. Write 0, or 0, 7, or 0-4.",
+        help_text="Each seed varies a task's details. Give a number, a list or a range such as 0-4.",
     )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -121,7 +121,7 @@ class AgentForm(forms.Form):
         label="Name of the run", required=False, max_length=300, widget=_hinted("Named after the agent")
     )
     repeats = forms.IntegerField(label="Repeats of each task", initial=1, min_value=1, max_value=MAX_REPEATS)
-    parallel = forms.IntegerField(label="Episodes at the same time", initial=1, min_value=1)
+    parallel = forms.IntegerField(label="Episodes in parallel", initial=1, min_value=1)
     wording = forms.ChoiceField(
         label="Instruction", choices=[("abstract", "The goal only"), ("verbose", "Step by step")]
     )

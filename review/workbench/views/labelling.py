@@ -53,7 +53,7 @@ def item_page(request: Request, item_id: int) -> HttpResponse:
         request,
         sitting,
         following.episode if following else None,
-        standing=f"{own.exclude(vote='').count():,} done, {waiting.count():,} after this",
+        standing=f"{own.exclude(vote='').count():,} reviewed, {waiting.count():,} more waiting",
         previous=previous and reverse("workbench:item", args=[previous.item_id]),
         voted=bool(assignment.vote),
         voted_blind=bool(assignment.label and assignment.label.blind),
@@ -94,7 +94,10 @@ def adjudicate(request: Request, item_id: int) -> HttpResponse:
     waiting = _disagreements(request, item.campaign).filter(pk__gt=item_id)
     following = waiting.first()
     return _page(
-        request, sitting, following.episode if following else None, standing=f"{waiting.count():,} after this"
+        request,
+        sitting,
+        following.episode if following else None,
+        standing=f"{waiting.count():,} more waiting",
     )
 
 

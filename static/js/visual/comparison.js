@@ -129,8 +129,9 @@ export class ComparisonView {
 
     const items = (report.losses[name] ?? []).map(lossItem);
     if (report[name] === null) {
-      const why = report.unavailable[name];
-      items.push(element("li", { class: "notice warning" }, `Unavailable. ${why}`, why.includes("Fix:") && this.#repeatButton()));
+      const [why, fix] = report.unavailable[name].split("Fix:");
+      const forAdmins = fix && element("details", {}, element("summary", {}, "An admin can fix this on the server"), element("code", {}, fix));
+      items.push(element("li", { class: "notice warning" }, `Unavailable. ${why}`, forAdmins, fix && this.#repeatButton()));
     } else if (!items.length) {
       items.push(element("li", { class: "notice success" }, "No difference lowered this score."));
     }
