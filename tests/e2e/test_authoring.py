@@ -83,7 +83,7 @@ def write(page, start, instruction, solve, *, upload=None, arrange=lambda desk: 
 def prove(page):
     button(page, "Validate it").click()
     page.locator("#proof .badge, #notices .error").first.wait_for(timeout=PATIENCE)
-    expect(page.locator("#proof .badge").first).to_have_text("valid", timeout=1000)
+    expect(page.locator("#proof .badge").first).to_have_text("validated", timeout=1000)
     assert page.locator("#near-misses").inner_text().startswith("0 of ")
     expect(page.locator(".miss")).to_have_count(0, timeout=1000)
 
