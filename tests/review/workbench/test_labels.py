@@ -43,7 +43,7 @@ def test_a_draft_counts_nowhere_and_an_edit_keeps_the_history(users, client_for)
     [
         ({}, "really done"),
         ({"done": "maybe"}, "done"),
-        ({"done": "no", "kind_id": 999}, "taxonomy"),
+        ({"done": "no", "kind_id": 999}, "kinds of failure"),
         ({"done": "no", "first_wrong_step": 4}, "only 3 steps"),
         ({"done": "no", "notes": [{"step": 1, "box": [1, 2]}]}, "notes.0.box"),
         ({"done": "no", "comment": "x" * 10_001}, "comment"),

@@ -136,7 +136,7 @@ def test_every_picture_query_counts(db, document):
 def test_the_published_score_is_on_the_episodes_page_in_the_api_and_in_bundles(users, client_for):
     add_verdict(verdict := verdict_for(imported(PAGE), BOTH))
     client = client_for(users.researcher)
-    assert "as published: passed" in client.get(verdict.episode.get_absolute_url()).text
+    assert "as published</span>: passed" in client.get(verdict.episode.get_absolute_url()).text
     assert EpisodeOut.of(verdict.episode).published_score == 1
     record = bundled.dump(verdict.episode, Selection(Episode.objects.all()))
     assert record["verdicts"][0]["published_score"] == 1
