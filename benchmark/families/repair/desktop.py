@@ -3,8 +3,7 @@
 import json
 from pathlib import Path
 
-from benchmark.families.repair import dependencies, paths
-from benchmark.families.repair.instance import PLAYGROUND, PYTHON_PLAYGROUND
+from benchmark.families.repair import dependencies, paths, playground
 from benchmark.families.repair.workspace import ENVIRONMENT, OURS, REPO, Workspace, scene_command
 from vmcontrol.errors import SandboxError
 from vmcontrol.jail.isolation import HOME
@@ -16,12 +15,6 @@ MAX_TABS = 8
 WINDOW_SECONDS = 90
 PANEL, TITLE_BAR = 36, 26
 _PREVIEW = Path(__file__).parent / "guest/preview.py"
-_PLAYGROUND = Path(__file__).parent / "guest/playground.js"
-_PYTHON_EXAMPLE = b"""\
-# Paste the issue's example here. The browser shows the figures that it makes with the repository as it is now.
-# This file is no part of your patch.
-print("Edit ~/playground/example.py.")
-"""
 
 
 def open_desktop(workspace: Workspace) -> None:
@@ -29,7 +22,7 @@ def open_desktop(workspace: Workspace) -> None:
     workspace.record_base()
     dependencies.add_dependencies(workspace)
     workspace.furnish()
-    examples = _start_playground(workspace)
+    examples = playground.start(workspace)
     # An instance's own image has a browser only if it brings one.
     previews = project.views and sandbox.run('command -v "$SANDBOX_CHROMIUM"', shell=True).returncode == 0
     hints = {
@@ -56,18 +49,6 @@ def open_desktop(workspace: Workspace) -> None:
     if previews:
         # The page has its title once the scene has run, and no longer writes to $OUT.
         wait_for_window(sandbox, lambda window: window.title.startswith("Scene - "), project.timeout)
-
-
-def _start_playground(workspace: Workspace) -> list[str]:
-    """The files for the editor to open."""
-    example = f"{HOME}/playground/example"
-    if workspace.project.scene == PLAYGROUND:
-        workspace.run("node -", stdin=_PLAYGROUND.read_bytes())
-        return [f"{example}.js"]
-    if workspace.project.scene == PYTHON_PLAYGROUND:
-        workspace.sandbox.write_file(f"{example}.py", _PYTHON_EXAMPLE)
-        return [f"{example}.py"]
-    return []
 
 
 def picture_name(name: str) -> str:

@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 
 from benchmark.core import blobs
 from benchmark.families.repair import paths
-from benchmark.families.repair.instance import Harness, ScreenSpec
+from benchmark.families.repair.instance import Harness, Project, ScreenSpec
 from benchmark.families.repair.records import PatchTrial, Render, TestRun
 from benchmark.families.repair.scene import render_of
 from benchmark.families.repair.watchers import ASSETS, DRAWN, WATCHERS
@@ -44,7 +44,7 @@ def collect(workspace: Workspace, harness: Harness, tracked: Collection[str], ru
                         row["test"][:1000].encode(errors="replace").decode().replace("\0", "")
                     )
                 wanted |= {each for each in (_STYLES, "plotly.js", "bokeh.js") if f'"{each}"' in row["page"]}
-        if _STYLES in wanted and (sheets := _stylesheets(harness, tracked)):
+        if _STYLES in wanted and (sheets := stylesheets(harness, tracked)):
             workspace.run(f"node {WATCHERS}/styles.js {shlex.join(sheets)} > {ASSETS}/{_STYLES} 2> /dev/null")
         for asset in wanted:
             if content := workspace.sandbox.read_file(f"{ASSETS}/{asset}"):
@@ -59,12 +59,12 @@ def _name(test: str, moment: int | None, taken: Collection[str]) -> str:
     return next(name for n in range(1, MAX_DRAWN + 2) if (name := f"{title}-{n}") not in taken)
 
 
-def _stylesheets(harness: Harness, tracked: Collection[str]) -> list[str]:
+def stylesheets(project: Project, tracked: Collection[str]) -> list[str]:
     """Resets and themes first, so that a component's own rules win."""
     found = (
         path
         for path in tracked
-        if paths.is_stylesheet(path) and paths.matches(path, harness.stylesheets) and paths.is_product(path)
+        if paths.is_stylesheet(path) and paths.matches(path, project.stylesheets) and paths.is_product(path)
     )
     whole = (path for path in found if not PurePosixPath(path).name.startswith("_"))
     return sorted(whole, key=lambda path: (not _BASIC_STYLES.search(path), path))

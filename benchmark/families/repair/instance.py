@@ -84,6 +84,9 @@ PYTHON_PLAYGROUND = SceneSpec(
     command='python "$WATCHERS/deskcheck_watch.py" ~/playground/example.py', page="index.html"
 )
 
+# Components need their project's own compilers and aliases, which its test runner has.
+COMPONENT_PLAYGROUND = SceneSpec(command="node ~/.repair/watchers/show_example.js", page="index.html")
+
 
 class NamedScene(SceneSpec):
     name: str = Field(pattern=r"^[\w-]{1,40}$")
@@ -167,6 +170,7 @@ class Project(BaseModel):
     package_sources: dict[str, str] = Field(
         {}, description="For the repository's own unbuilt npm packages, the source file that tests import."
     )
+    stylesheets: list[str] = Field([], description="Folders and files that style what the tests draw.")
     services: list[Service] = []
     test_command: str = Field("", description="Runs the tests, and writes their results to $REPORT.")
     scene: SceneSpec | None = None
@@ -192,7 +196,9 @@ class Project(BaseModel):
         """Where all that is judged is hidden, the solver gets a scene in which to try the issue's example."""
         project = self.for_solver()
         if self.packages and not project.views:
-            project.scene = PYTHON_PLAYGROUND if self.packages.python else PLAYGROUND
+            has_components = self.stylesheets and re.search(r"\b(jest|vitest) ", self.test_command)
+            in_node = COMPONENT_PLAYGROUND if has_components else PLAYGROUND
+            project.scene = PYTHON_PLAYGROUND if self.packages.python else in_node
         return project
 
     def parameters(self, kind: "type[Project]") -> dict[str, Any]:
@@ -221,7 +227,6 @@ class Harness(Project):
     watched: list[str] = Field([], description="The tests whose drawings are hidden scenes.")
     test_arguments: list[str] = Field([], description="What the judge gives test_command: its files.")
     selected: list[str] = Field([], description="Only these pytest functions, or Karma suites, are run.")
-    stylesheets: list[str] = Field([], description="Folders and files that style what the tests draw.")
     runs_only_watched: bool = False
 
 

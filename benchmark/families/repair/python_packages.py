@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 
 from benchmark.families.repair.instance import Packages
-from benchmark.families.repair.workspace import REPO, VENV, last_lines
+from benchmark.families.repair.workspace import REPO, VENV
 from vmcontrol.clean import installing
 from vmcontrol.clean.sandbox import clean_sandbox
 from vmcontrol.errors import SandboxError
@@ -53,11 +53,11 @@ def install(packages: Packages, folder: Path, downloads: Path) -> None:
         ]
         done = sandbox.run("\n".join(script), shell=True, timeout=INSTALL_SECONDS)
         if done.returncode != 0:
-            why = (
-                f"It took over {INSTALL_SECONDS} s."
-                if done.returncode is None
-                else last_lines(done.stdout, 6)
-            )
+            # uv names the cause first, and ends with hints.
+            said = " ".join(done.stdout[max(done.stdout.find("×"), done.stdout.find("error:"), 0) :].split())[
+                :600
+            ]
+            why = f"It took over {INSTALL_SECONDS} s." if done.returncode is None else said
             raise SandboxError(f"Its packages did not install. {why}{installing.refusals(proxy)}")
         for name, path in own.items():
             stem = f"{site}/{re.sub(r'[-.]', '_', name)}"

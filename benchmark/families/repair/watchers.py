@@ -12,7 +12,15 @@ from vmcontrol.sandbox import Sandbox
 WATCHERS, DRAWN, ASSETS = f"{HOME}/.repair/watchers", "/tmp/drawn.jsonl", "/tmp/drawn-assets"
 _GUEST = Path(__file__).parent / "guest"
 _FILES = (
-    *("watch.js", "freeze.js", "observer.js", "in_runner.js", "jest_setup.js", "styles.js"),
+    *(
+        "watch.js",
+        "freeze.js",
+        "observer.js",
+        "in_runner.js",
+        "jest_setup.js",
+        "styles.js",
+        "show_example.js",
+    ),
     *("vitest_setup.mjs", "vitest_config.mjs", "deskcheck_watch.py"),
 )
 # Without a date of the project's own, its tests see this one.
@@ -24,8 +32,8 @@ export WATCHERS={WATCHERS} PYTEST_PLUGINS=deskcheck_watch PYTHONPATH="{WATCHERS}
 
 
 def for_the_solver(sandbox: Sandbox, project: Project) -> None:
-    """They watch nothing there, but the tests run as they will for the judge."""
-    _install(sandbox, project, {})
+    """The tests run there as they will for the judge. Only the playground's own is watched."""
+    _install(sandbox, project, {"watched": ["playground"]})
 
 
 def for_the_judge(sandbox: Sandbox, harness: Harness, tokens: Iterable[str]) -> str:

@@ -14,7 +14,7 @@ from benchmark.families.repair.recipes import Recipe, own_recipe, users_recipes
 from vmcontrol.errors import DeskcheckError
 from vmcontrol.kits.install import install_kit
 
-_NOT_YET_PUBLISHED = ("ETARGET", "notarget", "ENOVERSIONS", "No solution found")
+_NOT_YET_PUBLISHED = ("ETARGET", "notarget", "ENOVERSIONS", "No solution found", "unsatisfiable")
 
 
 def dates_for(day: date) -> list[date]:

@@ -7,7 +7,7 @@ from django.conf import settings
 
 from benchmark.catalog.needs import lacks
 from benchmark.core import blobs
-from benchmark.families.repair import caches, desktop, packages
+from benchmark.families.repair import caches, packages, playground
 from benchmark.families.repair.history import fetched
 from benchmark.families.repair.instance import instance_of
 from benchmark.families.repair.recipes import recipe_for, users_recipes
@@ -90,7 +90,7 @@ def test_the_playground_runs_the_working_tree_in_a_page_or_in_node(tmp_path, fir
         workspace = Workspace(sandbox, project, files)
         workspace.record_base()
         workspace.furnish()
-        workspace.run("node -", stdin=desktop._PLAYGROUND.read_bytes())
+        playground.start(workspace)
         done = workspace.run(f"echo 'exports.added = 1;' >> src/index.js; scene && cat $OUT/{output}")
     assert "added" in done.stdout and "The project exports" in done.stdout
 
