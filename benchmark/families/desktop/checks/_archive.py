@@ -19,6 +19,7 @@ MAX_ELEMENTS = 5_000_000
 MAX_CELLS = 2_000_000
 # Where a range of whole rows or columns ends
 LAST_COLUMN, LAST_ROW = 16_384, 2**20
+MALFORMED = (LookupError, ValueError, TypeError, AttributeError, SyntaxError, RecursionError)
 
 
 def vetted(data: bytes, kind: str = "an .xlsx workbook") -> bytes:
@@ -58,18 +59,11 @@ def parse_xml(data: bytes) -> Element:
 
 @contextmanager
 def reading(kind: str, *own_errors: type[Exception]) -> Iterator[None]:
-    """python-docx and python-pptx read a part only when asked, and a broken one raises any of these."""
+    """python-docx and python-pptx read a part only when asked, and a broken one raises nearly anything."""
+    errors: tuple[type[Exception], ...] = (*MALFORMED, *own_errors)
     try:
         yield
-    except (
-        LookupError,
-        ValueError,
-        TypeError,
-        AttributeError,
-        SyntaxError,
-        RecursionError,
-        *own_errors,
-    ) as error:
+    except errors as error:
         raise Unreadable(f"not {kind}") from error
 
 

@@ -21,7 +21,7 @@ def _changed(found: float, before: float, way: str, subject: str) -> Finding:
 
 
 def _brightness(image: Image.Image) -> float:
-    return float(np.mean(image.convert("L")))
+    return float(np.asarray(image.convert("L")).mean())
 
 
 def _at_middle_brightness(image: Image.Image) -> Image.Image:
@@ -35,7 +35,7 @@ def check_brightness_decrease_and_structure_sim(
 ) -> Finding:
     found, original = pictures(result, expected)
     levelled = _at_middle_brightness(found).resize(original.size, Image.Resampling.LANCZOS)
-    gaps = np.subtract(levelled, _at_middle_brightness(original), dtype=np.float32) / 255
+    gaps = (np.asarray(levelled, np.float32) - np.asarray(_at_middle_brightness(original))) / 255
     error, limit = float(np.mean(gaps**2)), options.get("threshold", 0.03)
     return all_hold(
         [
@@ -52,7 +52,7 @@ def check_saturation_increase_and_structure_sim(
     found, original = (image.convert("RGB").convert("HSV").split() for image in pictures(result, expected))
     return all_hold(
         [
-            _changed(float(np.mean(found[1])), float(np.mean(original[1])), "above", "Saturation"),
+            _changed(_brightness(found[1]), _brightness(original[1]), "above", "Saturation"),
             alike(found[0], original[0], what="Similarity of the hues"),
             alike(found[2], original[2], what="Similarity of the brightness"),
         ]

@@ -37,7 +37,7 @@ def _same_pixels(result: Any, gold: Any) -> Finding:
     gaps = ImageChops.difference(
         found.resize(wanted.size, Image.Resampling.LANCZOS).convert(wanted.mode), wanted
     )
-    changed = int(np.atleast_3d(gaps).any(axis=2).sum())
+    changed = int(np.atleast_3d(np.asarray(gaps)).any(axis=2).sum())
     # Of pictures with an alpha channel, OSWorld compares that channel alone.
     published = float(gaps.getbbox() is None)
     actual = f"{changed:,} that differ"

@@ -46,7 +46,7 @@ def similarity(first: Image.Image, second: Image.Image) -> float:
     if min(first.size) < WINDOW:
         return 0
     mode = "L" if first.mode == second.mode == "L" else "RGB"
-    arrays = (np.atleast_3d(image.convert(mode)) for image in (first, second))
+    arrays = (np.atleast_3d(np.asarray(image.convert(mode))) for image in (first, second))
     return float(structural_similarity(*arrays, win_size=WINDOW, channel_axis=2))
 
 

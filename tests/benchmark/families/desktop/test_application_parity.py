@@ -127,7 +127,9 @@ def test_edited_pictures(disagreements):
             (f"{path.name[-12:]} {number} {func}", func, saved(edit), saved(photo), {})
             for (number, edit), func in product(enumerate(edits), funcs)
         ]
-    assert disagreements(cases, tolerance=1e-6) == {}
+    # To level the brightness of a picture in indexed colours, OSWorld scales its indexes.
+    indexed = {label for label, *_ in cases if " 15 check_brightness" in label}
+    assert set(disagreements(cases, tolerance=1e-6)) == indexed
 
 
 def test_settings(disagreements):

@@ -18,7 +18,7 @@ def hashes(frames: int) -> list[int]:
     from PIL import Image
     from scipy.fft import dctn
 
-    video, found = cv2.VideoCapture(FILE, cv2.CAP_FFMPEG), []
+    video, found = cv2.VideoCapture(FILE, cv2.CAP_FFMPEG), list[int]()
     while len(found) < frames and (frame := video.read()[1]) is not None:
         small = Image.fromarray(frame[..., ::-1]).convert("L").resize((32, 32), Image.Resampling.LANCZOS)
         slowest = dctn(np.asarray(small, float))[:8, :8]
