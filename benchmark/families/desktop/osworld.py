@@ -54,6 +54,11 @@ ABSENT = {
         ("root, to add a user", "getent passwd"),
         ("the internet, to install a Python package", r"\bpip3?\W+install"),
         ("Windows", r"\b[A-Z]:\\\\", r'\.exe"'),
+        # With Debian's Thunderbird the script lists no password, so "none is left" would pass untouched.
+        (
+            "the Thunderbird of OSWorld's machine, whose saved passwords its script can read",
+            "firefox_decrypt",
+        ),
         ("a PDF viewer", _opens("pdf")),
         (
             "Google Chrome itself, for which Chromium does not pass here",
