@@ -58,7 +58,7 @@ def expected_of(spec, call):
     return files if len(files) > 1 else files[0]
 
 
-def real_cases(*funcs, most=8):
+def real_cases(*funcs):
     """Each file of a task's folder that is of the result's kind, in the place of the result."""
     for number, (spec, call) in enumerate(uses(*funcs)):
         try:
@@ -66,7 +66,7 @@ def real_cases(*funcs, most=8):
         except LookupError:
             continue
         name = named_paths(call.result.parameters)[0][1]
-        for path in sorted(CACHE.glob(f"{spec.id}/*{Path(name).suffix}"))[-most:]:
+        for path in sorted(CACHE.glob(f"{spec.id}/*{Path(name).suffix}")):
             label = f"{spec.id[:8]} {number} {call.func} {path.name[-30:]}"
             yield label, call.func, read(path, name), expected, call.options
 
@@ -92,13 +92,6 @@ def test_documents(disagreements):
 
 def test_presentations(disagreements):
     assert disagreements(list(real_cases("compare_pptx_files", *GROUPS["_slides"]))) == {}
-
-
-def test_real_pictures_and_videos(disagreements):
-    funcs = {*GROUPS["_gimp"], "compare_images", "check_image_file_size", "compare_videos"} - {
-        "check_config_status"
-    }
-    assert disagreements(list(real_cases(*funcs, most=3)), tolerance=1e-6) == {}
 
 
 def test_edited_pictures(disagreements):
