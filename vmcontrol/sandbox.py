@@ -19,6 +19,7 @@ from vmcontrol.guest import protocol
 
 MAX_FILE = 64 * 1024 * 1024
 CALL_TIMEOUT = 60
+QUIET = 0.15
 
 Command = str | Sequence[str]
 
@@ -146,9 +147,17 @@ class Sandbox:
     def screenshot(self) -> Frame:
         return self.begin_screenshot()()
 
-    def settle(self, *, quiet: float = 0.15, timeout: float = 10) -> bool:
+    def settle(self, *, quiet: float = QUIET, timeout: float = 10) -> bool:
         """Wait until the screen is still and no program is working. False if that never happened."""
         return bool(self.call("screen.settle", quiet=quiet, timeout=timeout))
+
+    def settle_after(self, began: float, *, timeout: float) -> bool:
+        """As `settle`, but done once all programs sleep with nothing due. For a backend that `is_a_jail`.
+
+        `began` is the `time.monotonic()` from before the action.
+        """
+        since = time.monotonic() - began
+        return bool(self.call("screen.settle", quiet=QUIET, timeout=timeout, since_action=since))
 
     def release_input(self) -> None:
         self.call("keyboard.release_all")

@@ -5,6 +5,7 @@ desktop is lost, and the caller then ends the episode as an error.
 """
 
 import json
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -25,10 +26,11 @@ from benchmark.resources.connections.secrets import secrets_of
 from vmcontrol.actions import Action
 from vmcontrol.actions.parse import parse_action
 from vmcontrol.actions.spaces import Scale
+from vmcontrol.cluster.hosts import backend_here
 from vmcontrol.errors import DeskcheckError, SandboxError
 from vmcontrol.observations import OBSERVATIONS, Scene
 from vmcontrol.plumbing.files import file_lock, written_whole
-from vmcontrol.sandbox import Sandbox
+from vmcontrol.sandbox import QUIET, Sandbox
 
 # Longer text goes into a blob, so that a replay loads it only when asked.
 INLINE_TEXT = 2000
@@ -110,7 +112,7 @@ def act(
     tokens_out: int | None = None,
     cost: float | None = None,
     pause: float | None = None,
-    quiet: float = 0.15,
+    quiet: float | None = None,
 ) -> StepResult:
     """Take one step. A bad action is a step too, with the cause as its feedback.
 
@@ -118,6 +120,7 @@ def act(
     With `number`, it acts only if that is the next step, so a caller that repeats itself cannot act twice.
     `told` is whatever else the agent was given for this step, by name, such as its prompt.
     `pause` replaces the run's bound on the wait for a screen that has been still for `quiet` seconds.
+    With no `quiet`, the wait also ends once every program sleeps with nothing due.
     """
     rules = StepSettings.of(episode.run.settings)
     scale = rules.scale(episode.spec.screen)
@@ -134,12 +137,13 @@ def act(
             raw = raw or spelled(action)
             action = _parse(action, rules.action_space, scale)
         action = _aimed(action, seen.targets)
+        began = time.monotonic()
         if _is_first_try(memory.parent, episode.step_count + 1):
             effect = carry_out(episode, sandbox, action, scale, allow_code=rules.allow_code)
         else:
             effect = Effect([INTERRUPTED], refused=True)
         if (bound := rules.pause if pause is None else pause) and action is not effect.ending:
-            sandbox.settle(quiet=quiet, timeout=bound)
+            _wait_for_stillness(episode, sandbox, began, quiet, bound)
         after = _look(episode, sandbox)
         if effect.picture:
             after.pictures["tool_picture"] = blobs.put(effect.picture, "png")
@@ -217,6 +221,15 @@ def require_running(episode: Episode) -> None:
     episode.refresh_from_db(fields=["status", "controller_id", "step_count"])
     if episode.status != Episode.Status.RUNNING:
         raise NotRunning(f"Episode {episode.pk} is {episode.status}, not running.")
+
+
+def _wait_for_stillness(
+    episode: Episode, sandbox: Sandbox, began: float, quiet: float | None, timeout: float
+) -> None:
+    if quiet is None and episode.lease and backend_here(episode.lease.backend).is_a_jail:
+        sandbox.settle_after(began, timeout=timeout)
+    else:
+        sandbox.settle(quiet=QUIET if quiet is None else quiet, timeout=timeout)
 
 
 def _look(episode: Episode, sandbox: Sandbox) -> Look:

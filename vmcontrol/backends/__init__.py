@@ -49,6 +49,9 @@ class Blueprint:
 class SandboxBackend(ABC):
     """Keeps no state in memory: any process on the host makes one, cheaply, and sees the same sandboxes."""
 
+    # Its desktops are cheap to throw away, and their guest sees every program in them.
+    is_a_jail = False
+
     def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
 

@@ -27,6 +27,8 @@ BROWSER = {"SANDBOX_CHROMIUM": "chromium", "SANDBOX_CHROMIUM_FLAGS": "--no-sandb
 
 
 class Backend(SandboxBackend):
+    is_a_jail = True
+
     def problem(self) -> str | None:
         return engine.problem()
 

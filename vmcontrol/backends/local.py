@@ -31,6 +31,8 @@ LOAD_SECONDS = 900
 
 
 class Backend(SandboxBackend):
+    is_a_jail = True
+
     def __init__(self, runtime: Runtime) -> None:
         super().__init__(runtime)
         self._handoff_prefix = str(runtime.root / "handoff-")

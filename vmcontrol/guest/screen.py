@@ -4,7 +4,7 @@ import ctypes
 import threading
 import time
 
-from . import waiting
+from . import sleepers, waiting
 from .x11 import Segment, connect, libc, xext, xlib
 
 Z_PIXMAP = 2
@@ -41,11 +41,22 @@ def grab() -> tuple[list[int], bytes]:
         return size(), ctypes.string_at(_segment.shmaddr, WIDTH * HEIGHT * 4)
 
 
-def settle(quiet: float, timeout: float) -> bool:
-    """Wait until no program has worked and no pixel has changed for `quiet` seconds."""
-    deadline = time.monotonic() + timeout
+def settle(quiet: float, timeout: float, since_action: float | None = None) -> bool:
+    """Wait until no program has worked and no pixel has changed for `quiet` seconds.
+
+    Told how long ago an action began, it returns as soon as waiting could show nothing more of that action.
+    """
+    deadline, asleep = time.monotonic() + timeout, False
+    # A changed pixel starts the wait again, so the wait can see twice as far as `quiet`.
+    watch = None if since_action is None else sleepers.Watch(time.monotonic() - since_action, 2 * quiet)
+
+    def falls_asleep() -> bool:
+        nonlocal asleep
+        asleep = watch is not None and watch.all_asleep()
+        return asleep
+
     while waiting.idle(0, deadline - time.monotonic()):
         before = grab()
-        if waiting.idle(quiet, deadline - time.monotonic()) and grab() == before:
+        if waiting.idle(quiet, deadline - time.monotonic(), falls_asleep) and (asleep or grab() == before):
             return True
     return False

@@ -17,8 +17,8 @@ def until(condition: Callable[[], object], timeout: float, poll: float = POLL) -
     return False
 
 
-def idle(quiet: float, timeout: float) -> bool:
-    """Wait until no thread has wanted the CPU for `quiet` seconds.
+def idle(quiet: float, timeout: float, sooner: Callable[[], bool] = lambda: False) -> bool:
+    """Wait until no thread has wanted the CPU for `quiet` seconds, or until none does and `sooner` is true.
 
     A program that a loaded host keeps waiting still counts as working, which no fixed sleep can tell.
     """
@@ -29,18 +29,29 @@ def idle(quiet: float, timeout: float) -> bool:
         if _busy():
             last_busy = time.monotonic()
             return False
-        return time.monotonic() - last_busy >= quiet
+        return time.monotonic() - last_busy >= quiet or sooner()
 
     return until(rested, timeout)
 
 
-def _busy() -> bool:
+def programs() -> list[str]:
+    """The folder of each process but our own two. These are read 100 times a second, so they are plain text."""
     ourselves = ("1", str(os.getpid()))
-    for process in os.listdir("/proc"):  # noqa: PTH208 - polled 100 times a second
-        if process.isdigit() and process not in ourselves:
-            with suppress(OSError, IndexError):
-                for thread in os.listdir(f"/proc/{process}/task"):  # noqa: PTH208
-                    with open(f"/proc/{process}/task/{thread}/stat", "rb", buffering=0) as stat:  # noqa: PTH123
-                        if stat.read(128).rpartition(b") ")[2][0] in b"RD":
-                            return True
+    return [f"/proc/{name}" for name in os.listdir("/proc") if name.isdigit() and name not in ourselves]  # noqa: PTH208
+
+
+def threads(process: str) -> list[str]:
+    return [f"{process}/task/{name}" for name in os.listdir(f"{process}/task")]  # noqa: PTH208
+
+
+def state(thread: str) -> bytes:
+    with open(f"{thread}/stat", "rb", buffering=0) as stat:  # noqa: PTH123
+        return stat.read(128).rpartition(b") ")[2][:1]
+
+
+def _busy() -> bool:
+    for process in programs():
+        with suppress(OSError):
+            if any(state(thread) in (b"R", b"D") for thread in threads(process)):
+                return True
     return False
