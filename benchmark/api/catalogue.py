@@ -74,7 +74,7 @@ def list_episodes(request: Request, run_id: int, limit: Limit = 100, offset: Off
         raise Refusal(404, "not_found", f"You have no run {run_id}.")
     if count := run.episodes.withheld_from(request.user).count():
         raise Refusal(403, "withheld", f"{count} of this run's episodes wait for your blind review.")
-    episodes = run.episodes.select_related("task").order_by("pk")
+    episodes = run.episodes.listed().select_related("task").order_by("pk")
     return [EpisodeOut.of(episode) for episode in episodes[offset : offset + limit]]
 
 

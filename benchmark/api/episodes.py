@@ -10,7 +10,7 @@ from ninja import Router
 from pydantic import Field
 
 from benchmark.access import Can, Request
-from benchmark.api import starting
+from benchmark.api import ahead, starting
 from benchmark.api.callers import could_read_data
 from benchmark.api.catalogue import own_runs
 from benchmark.api.core import Refusal, require
@@ -73,6 +73,9 @@ def observe(request: Request, episode_id: int) -> ObservationOut:
     with _playing(request, episode_id) as episode:
         seen = any_host.observe(episode)
     Episode.objects.filter(pk=episode.pk).update(active_at=timezone.now())
+    if not seen.step_count:
+        # No sooner, or it would slow the start that the agent is waiting for.
+        ahead.prepare_next(episode.run)
     return ObservationOut.of(episode, seen)
 
 
@@ -141,8 +144,10 @@ def list_images(request: Request, episode_id: int) -> list[ImageOut]:
 
 
 def _own(request: Request, episode_id: int) -> Episode:
-    episodes = Episode.objects.visible_to(request.user).filter(
-        Q(driver=Episode.Driver.API) | Q(fork__isnull=False), run__in=own_runs(request)
+    episodes = (
+        Episode.objects.visible_to(request.user)
+        .listed()
+        .filter(Q(driver=Episode.Driver.API) | Q(fork__isnull=False), run__in=own_runs(request))
     )
     if episode := episodes.select_related("run", "task", "version", "lease").filter(pk=episode_id).first():
         return episode

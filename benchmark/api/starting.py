@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from django.db import transaction
 
 from benchmark.access import Can
+from benchmark.api import ahead
 from benchmark.api.catalogue import RUN_PREFIX
 from benchmark.api.core import Refusal
 from benchmark.api.schemas import ForkPoint, NewEpisode, Settings
@@ -30,6 +31,9 @@ def start(user: "User", wanted: NewEpisode) -> Episode:
         source, steps, task = None, 0, _find_task(wanted.task, wanted.suite)
     else:
         raise Refusal(422, "invalid", "Give either a task or a fork.")
+    if not source and (begun := Run.objects.filter(source_key=_run_key(user, task, wanted)).first()):
+        # Not in the transaction, since it looks at a desktop and may stop one.
+        ahead.discard_unless_it_fits(begun, task, wanted.seed)
     with transaction.atomic():
         run = _find_run(user, task, wanted)
         # Locked, so that a repeated request finds the episode of the first on every database.
@@ -38,13 +42,15 @@ def start(user: "User", wanted: NewEpisode) -> Episode:
             if (known.task_id, known.seed) != (task.pk, wanted.seed):
                 raise Refusal(409, "conflict", "That key has already started another task or seed.")
             return known
-        if Episode.objects.live().filter(run__user=user, driver=Episode.Driver.API).count() >= MAX_LIVE:
+        under_way = Episode.objects.listed().live().filter(run__user=user, driver=Episode.Driver.API)
+        if under_way.count() >= MAX_LIVE:
             raise Refusal(429, "too_many", f"You have {MAX_LIVE} episodes under way. Finish or cancel one.")
         if wanted.could_read_answers:
             Run.objects.filter(pk=run.pk).update(could_read_answers=True)
-        earlier = run.episodes.filter(task=task, seed=wanted.seed, fork__isnull=True)
+        earlier = run.episodes.listed().filter(task=task, seed=wanted.seed, fork__isnull=True)
         repeat = earlier.exclude(status=Episode.Status.ABANDONED).count()
-        episode = lifecycle.create(
+        prepared = not source and ahead.claim(run, task, wanted.seed, repeat=repeat, source_key=wanted.key)
+        episode = prepared or lifecycle.create(
             run,
             task,
             driver=Episode.Driver.API,
@@ -87,11 +93,15 @@ def _find_task(key: str, suite: str | None) -> Task:
     return found[0]
 
 
+def _run_key(user: "User", task: Task, wanted: NewEpisode) -> str:
+    return f"{RUN_PREFIX}{task.suite_id}:{user.pk}:{wanted.run}"
+
+
 def _find_run(user: "User", task: Task, wanted: NewEpisode) -> Run:
     settings = (wanted.settings or Settings()).model_dump(mode="json")
     labels = {"name": wanted.run, "agent": wanted.run, "kind": Run.Kind.AGENT}
     run, _ = Run.objects.get_or_create(
-        source_key=f"{RUN_PREFIX}{task.suite_id}:{user.pk}:{wanted.run}",
+        source_key=_run_key(user, task, wanted),
         defaults={"suite": task.suite, "user": user, "settings": settings, **labels},
     )
     for name, value in settings.items() if wanted.settings else ():

@@ -13,6 +13,8 @@ from vmcontrol.cluster import leases, placement
 from vmcontrol.models import Host, Lease
 
 Status = Episode.Status
+# How long a prepared desktop waits for an agent that has no episode under way
+BETWEEN_EPISODES = timedelta(seconds=20)
 
 
 def sweep() -> None:
@@ -57,5 +59,15 @@ def _look_after(episode: Episode) -> None:
         lifecycle.ask_host(episode, lifecycle.conclude_job)
     elif episode.status == Status.RUNNING and lease and leases.attach(lease).is_gone():
         lifecycle.close_with_error(episode, Fault.ENVIRONMENT, "The sandbox stopped during this episode.")
+    elif episode.ahead:
+        if (episode.status == Status.RUNNING and idle) or _its_agent_has_left(episode):
+            lifecycle.discard_prepared(episode)
     elif episode.status == Status.RUNNING and idle and by_workers:
         lifecycle.abandon(episode, "The desktop was left idle, and was reclaimed.")
+
+
+def _its_agent_has_left(prepared: Episode) -> bool:
+    if prepared.driver != Episode.Driver.API:
+        return False
+    lately = Q(status__in=Episode.LIVE) | Q(finished_at__gt=timezone.now() - BETWEEN_EPISODES)
+    return not Episode.objects.listed().filter(lately, run=prepared.run_id).exists()

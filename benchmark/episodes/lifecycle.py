@@ -62,8 +62,13 @@ def dispatch() -> None:
     """Hand out the free desktops, and have workers start them."""
     if placement.grant_waiting():
         events.publish("queue")
-    for episode in Episode.objects.live().filter(lease__in=placement.in_the_way()):
-        abandon(episode, "Its desktop went to a person who was waiting.")
+    # A prepared desktop may have been claimed since it was found to be in the way.
+    spare = Episode.objects.live().filter(lease__priority__gte=Lease.Priority.AHEAD)
+    for episode in spare.filter(lease__in=placement.in_the_way()):
+        if not episode.ahead:
+            abandon(episode, "Its desktop went to a person who was waiting.")
+        elif not discard_prepared(episode):
+            continue
         return  # Abandoning dispatches again.
     granted = Episode.objects.filter(status=Status.QUEUED, lease__slot__isnull=False)
     for episode in granted.exclude(driver=Episode.Driver.RUNNER):
@@ -188,6 +193,8 @@ def close(episode: Episode, verdict: Verdict) -> None:
 
 
 def close_with_error(episode: Episode, fault: Fault, reason: str) -> None:
+    if episode.ahead and discard_prepared(episode):
+        return
     lease = Lease.objects.filter(episode=episode).first()
     if lease and (cause := leases.why_ended(lease)):
         fault, reason = Fault.ENVIRONMENT, cause
@@ -197,6 +204,14 @@ def close_with_error(episode: Episode, fault: Fault, reason: str) -> None:
 def abandon(episode: Episode, reason: str) -> None:
     _end(episode, Status.ABANDONED, reason=reason)
     _release(episode)
+
+
+def discard_prepared(episode: Episode) -> bool:
+    """False, and nothing is done, if someone has claimed it meanwhile or it has ended."""
+    unclaimed = {"ahead": True, "status__in": Episode.LIVE}
+    if discarded := change(episode, unclaimed, status=Status.ABANDONED, finished_at=timezone.now()):
+        _release(episode)
+    return discarded
 
 
 def _end(episode: Episode, status: str, **fields: Any) -> bool:

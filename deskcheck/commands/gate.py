@@ -108,5 +108,5 @@ def _imported(suite: Suite, paths: Sequence[Path]) -> Run:
 
 def _refuse_unfinished(run: Run) -> None:
     left = Trial.objects.filter(plan__run=run, state__in=(Trial.State.WAITING, Trial.State.RUNNING))
-    if left.exists() or run.episodes.live().exists():
+    if left.exists() or run.episodes.listed().live().exists():
         raise DeskcheckError(f"The candidate, run {run.pk}, has not finished.")
