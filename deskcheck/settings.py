@@ -78,7 +78,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "servestatic.middleware.ServeStaticMiddleware",
+    "deskcheck.static_files.VersionedFiles",
     "deskcheck.monitoring.requests.time_requests",
     "deskcheck.middleware.content_security_policy",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -126,7 +126,7 @@ CACHES = {
 }
 STORAGES = {
     "default": services.blob_storage(HOME),
-    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+    "staticfiles": {"BACKEND": "deskcheck.static_files.VersionedStorage"},
 }
 
 REDIS_URL = services.redis_url(RUNTIME.redis_socket)
