@@ -7,6 +7,7 @@ from statistics import median
 import httpx
 import pytest
 from django.conf import settings
+from django.core.cache import cache
 
 from benchmark.harness.ledger import add_verdict
 from benchmark.models import Episode, Verdict
@@ -55,10 +56,14 @@ def test_100_000_episodes(site, users, client_for):
 
     board = "/leaderboards/suite/"
     web.get("/tasks/")
-    print(f"\nthe board's first view of all these runs: {milliseconds(board):.0f} ms")
+    # The server reads each run within a few seconds of its verdicts.
+    time.sleep(5)
+    print(f"\nthe board's first view: {(first := milliseconds(board)):.0f} ms")
     addresses = (board, f"{board}?app=app-1", "/episodes/", "/episodes/?suite=suite&outcome=failed&page=40")
     found = {address: median(milliseconds(address) for _ in range(7)) for address in addresses}
     found["the board after a new verdict"] = median(after_a_verdict(board) for _ in range(7))
     for address, taken in found.items():
         print(f"{address}: {taken:.0f} ms")
-    assert max(found.values()) < 300
+    cache.clear()
+    print(f"the board, with its cache deleted: {milliseconds(board):.0f} ms")
+    assert max(found.values()) < 300 and first < 500
