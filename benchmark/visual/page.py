@@ -6,7 +6,6 @@ import zipfile
 from dataclasses import asdict, dataclass, field, fields
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from benchmark.visual.errors import RenderError
@@ -148,12 +147,17 @@ class Page:
 
 
 def encode_png(image: np.ndarray) -> bytes:
+    # Imported late, so that a server carries it only once it has scored a page.
+    import cv2
+
     order = cv2.COLOR_RGBA2BGRA if image.shape[2] == 4 else cv2.COLOR_RGB2BGR
     return cv2.imencode(".png", cv2.cvtColor(image, order))[1].tobytes()
 
 
 def decode_png(data: bytes) -> np.ndarray:
     """For pictures that we made. Users' pictures go through `readers.screenshot`."""
+    import cv2
+
     return cv2.cvtColor(cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR), cv2.COLOR_BGR2RGB)
 
 

@@ -4,6 +4,7 @@ import asyncio
 import os
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any, NoReturn
 
 import django_rq
@@ -16,6 +17,7 @@ from rq.serializers import JSONSerializer
 
 from benchmark.core import jobs
 from deskcheck.server.network import Gateway
+from deskcheck.server.reserve import Duty
 from vmcontrol import owners
 from vmcontrol.models import Lease
 from vmcontrol.stream import gateway
@@ -66,9 +68,12 @@ def run_web(listener: socket.socket) -> None:
 class JobWorker(SimpleWorker):
     """Does not fork for each job, so a browser or a model that a job loaded stays warm."""
 
+    duty: Duty
+
     def execute_job(self, job: Job, queue: Queue) -> None:
         close_old_connections()
-        super().execute_job(job, queue)
+        with self.duty.busy():
+            super().execute_job(job, queue)
         if Lease.objects.filter(owner=owners.this_process()).exists():
             # The job could not end its episode. Others will, once this process is gone.
             self._stop_requested = True
@@ -81,9 +86,15 @@ class JobWorker(SimpleWorker):
         super().handle_job_failure(*arguments, **options)
 
 
+def duty_file(queue_name: str) -> Path:
+    return settings.RUNTIME.private / f"{queue_name}-{owners.this_host()}.lock"
+
+
 def run_job_worker(queue_name: str) -> None:
+    duty = Duty(duty_file(queue_name))
     redis = django_rq.get_connection(queue_name)
     queues = [jobs.queue_of(queue_name, host, redis) for host in (owners.this_host(), "")]
     # RQ's own wait for a job is 7 minutes, and a connection that died silently would go unnoticed that long.
     worker = JobWorker(queues, connection=redis, serializer=JSONSerializer, worker_ttl=45)
+    worker.duty = duty
     worker.work(logging_level="WARNING")

@@ -1,6 +1,5 @@
 """The two halves of a server. `deskcheck web` is one, `deskcheck worker` the other, and `serve` is both."""
 
-import gc
 import os
 import shutil
 import socket
@@ -12,11 +11,15 @@ from importlib import import_module
 import click
 from django.conf import settings
 from django.db import Error
+from django.template import engines
+from django.urls import reverse
 
 from benchmark.episodes import any_host, housekeeping
+from deskcheck import static_files
 from deskcheck.accounts.models import SignInLink, first_admin
 from deskcheck.server import address, health, keeper, parts
 from deskcheck.server.network import Gateway, answers, url_of
+from deskcheck.server.reserve import Reserve
 from deskcheck.server.supervisor import Supervisor
 from vmcontrol import owners
 from vmcontrol.cluster import leases, site_pool
@@ -34,7 +37,6 @@ class Web:
 
     def start(self, supervisor: Supervisor) -> None:
         address.remember(url_of(self.listener))
-        _import_pages()
         for _ in range(self.processes):
             supervisor.spawn(partial(parts.run_web, self.listener))
 
@@ -63,8 +65,14 @@ class Web:
 def _import_pages() -> None:
     """Before the fork, so that the processes share the memory and no first request waits for it."""
     import_module(settings.ROOT_URLCONF)
-    # The collector would write to every page that it looks at, which copies it.
-    gc.freeze()
+    for part in ("protocols.http", "protocols.websockets"):
+        import_module(f"uvicorn.{part}.auto")
+    static_files.version()
+    for module in (*(path.rpartition(".")[0] for path in settings.MIDDLEWARE), "deskcheck.sockets"):
+        import_module(module)
+    # Each loads its modules, or builds its tables, when it is first used.
+    engines.all()
+    reverse("home")
 
 
 class Worker:
@@ -95,12 +103,13 @@ class Worker:
         if self.gateway:
             settings.RUNTIME.steps_socket.unlink(missing_ok=True)
             supervisor.spawn(any_host.serve_other_hosts)
-        for queue, count in settings.WORKERS.items():
-            for _ in range(count):
-                supervisor.spawn(partial(parts.run_job_worker, queue))
         ours = settings.RUNTIME.steps_socket if self.gateway else settings.RUNTIME.gateway_socket
         supervisor.wait_for("The gateway", lambda: is_listening(ours))
         keeper.announce(self.announced)
+        for queue, count in settings.WORKERS.items():
+            start = partial(supervisor.spawn, partial(parts.run_job_worker, queue))
+            start()
+            supervisor.reserves.append(Reserve(parts.duty_file(queue), count - 1, start))
 
     def banner(self) -> list[str]:
         if not self.gateway:
@@ -135,16 +144,19 @@ def run(*, web: Web | None = None, worker: Worker | None = None, demo: bool = Fa
         os.environ[owners.SERVER] = owners.this_process()
         worker.claim_host()
     supervisor = Supervisor()
-    halves: list[Web | Worker] = [half for half in (web, worker) if half]
+    # The worker first, so that what it loads is shared with the web processes too.
+    halves: list[Web | Worker] = [half for half in (worker, web) if half]
     try:
         with suppress(KeyboardInterrupt):
             _reach_redis(supervisor)
+            if web:
+                _import_pages()
             for half in halves:
                 half.start(supervisor)
             supervisor.spawn(partial(keeper.keep, worker.announced if worker else None, demo=demo))
             if web:
                 supervisor.wait_for("The web server", web.is_up)
-            for half in halves:
+            for half in reversed(halves):
                 for line in half.banner():
                     click.echo(line)
             click.echo("Press Ctrl-C to stop.")

@@ -11,6 +11,8 @@ from django.conf import settings
 from django.db import connections
 
 from deskcheck.monitoring import logs
+from deskcheck.server import memory
+from deskcheck.server.reserve import Reserve
 from vmcontrol.cluster.orphans import die_with
 from vmcontrol.errors import DeskcheckError
 from vmcontrol.plumbing.waiting import poll
@@ -18,6 +20,7 @@ from vmcontrol.plumbing.waiting import poll
 logger = logging.getLogger(__name__)
 
 START_SECONDS = 300
+LOOKS_A_SECOND = 10
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 Part = Callable[[], None]
@@ -28,10 +31,12 @@ class Supervisor:
 
     def __init__(self) -> None:
         self.children: dict[int, Part] = {}
+        self.reserves: list[Reserve] = []
 
     def spawn(self, part: Part) -> None:
         # Forked, because the parts then share the imports that this process has paid for.
         connections.close_all()
+        memory.prepare_to_fork()
         parent = os.getpid()
         if pid := os.fork():
             self.children[pid] = part
@@ -56,7 +61,10 @@ class Supervisor:
         """Until Ctrl-C."""
         connections.close_all()
         while True:
-            time.sleep(1)
+            for _ in range(LOOKS_A_SECOND):
+                time.sleep(1 / LOOKS_A_SECOND)
+                for reserve in self.reserves:
+                    reserve.call_up_if_needed()
             for part in self._collect_dead():
                 logger.warning("Restarting %s", part)
                 self.spawn(part)

@@ -18,7 +18,7 @@ from benchmark.runs import solving
 from deskcheck.accounts.models import ApiToken, User
 from deskcheck.client import DesktopEnv
 from tests.perf.test_desktop import calc_task
-from tests.support import make_episode, make_run, make_task, wait_for_rest, wait_until
+from tests.support import Server, make_episode, make_run, make_task, wait_for_rest, wait_until
 from tests.vnc import Viewer, open_as
 
 DESKTOPS, READERS, SECONDS = 8, 50, 60
@@ -117,6 +117,18 @@ def spread(lists):
     return f"{len(flat)}, median {median(flat):.0f} ms, 95th percentile {quantiles(flat, n=20)[-1]:.0f} ms"
 
 
+def test_the_memory_of_an_idle_server(cli):
+    server = Server(cli, "--no-demo")
+    try:
+        time.sleep(10)
+        root = psutil.Process(server.process.pid)
+        megabytes = total([root, *root.children(recursive=True)], memory) / MB
+    finally:
+        server.stop()
+    print(f"\nidle server: {megabytes:.0f} MB")
+    assert megabytes < 250
+
+
 @pytest.mark.timeout(900)
 def test_8_desktops_and_50_readers(site, client_for):
     tasks = [make_task(f"task-{number}") for number in range(50)]
@@ -144,11 +156,14 @@ def test_8_desktops_and_50_readers(site, client_for):
     for name, processes in parts.items():
         cores = (total(processes, cpu) - used[name]) / (time.monotonic() - began)
         print(f"{name}: {cores:.2f} cores, {total(processes, memory) / MB:.0f} MB")
+    print("the server's processes, in MB:", [total([each], memory) // MB for each in server_processes(site)])
 
     for (_, episode), pressed in zip(seated, keys, strict=True):
         wait_for_typed(episode, "a" * (len(pressed) - len(pressed) // 16))
     assert Episode.objects.filter(status="running", ahead=False).count() == DESKTOPS
     assert '"ERROR"' not in (settings.HOME / "deskcheck.log").read_text()
+    assert total(server_processes(site), memory) < 500 * MB
+    assert quantiles([seconds for each in pages for seconds in each], n=20)[-1] < 0.5
 
 
 @pytest.mark.timeout(900)

@@ -5,12 +5,16 @@ import os
 import sys
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from vmcontrol.cluster.orphans import die_with
-from vmcontrol.runtime import Runtime
+
+if TYPE_CHECKING:
+    # The gateway's own process would load pydantic for it.
+    from vmcontrol.runtime import Runtime
 
 
-def command(runtime: Runtime, *, on_network: bool = False, tls: bool = False) -> list[str]:
+def command(runtime: "Runtime", *, on_network: bool = False, tls: bool = False) -> list[str]:
     """On the network, its standard input is the listening socket."""
     return [
         *(sys.executable, "-m", __name__),
@@ -43,6 +47,9 @@ class Tokens:
 
 
 if __name__ == "__main__":
+    if "--inetd" not in sys.argv:
+        # Only keys and clicks come in on this machine's socket, and NumPy would double its memory to unmask them.
+        sys.modules["numpy"] = None  # type: ignore[assignment]
     from websockify.websocketproxy import websockify_init
 
     # It forks for each connection. One that outlived a killed worker would keep the port from the next.

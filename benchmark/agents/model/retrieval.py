@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from bs4 import BeautifulSoup
-
 from vmcontrol.errors import DeskcheckError
 from vmcontrol.plumbing.text import decode
 
@@ -66,6 +64,9 @@ def _text(file: Path) -> str:
         raise DeskcheckError(f"Cannot read {file}: {error.strerror}.") from error
     text = decode(data, also=["cp1252"])
     if file.suffix.lower().startswith(".htm"):
+        # Imported late, so that a server does not carry it.
+        from bs4 import BeautifulSoup
+
         text = BeautifulSoup(text, "html.parser").get_text(" ")
     return "\n".join(line.rstrip() for line in text.replace("\0", "").splitlines())
 
