@@ -118,7 +118,7 @@ def test_a_click_and_its_screenshot(calc):
         f"\nClick and 1080p PNG: baseline {median(theirs) * 1000:.0f} ms, ours {median(ours) * 1000:.0f} ms "
         f"({ratio:.1f}x), ours with the wait for stillness {median(settled) * 1000:.0f} ms"
     )
-    assert ratio >= 5
+    assert ratio >= 12
 
 
 def in_sight(tree):
@@ -163,4 +163,4 @@ def test_calcs_accessibility_tree(calc):
         f"cells {cells[0]} and {cells[1]}, other named nodes {len(expected) - cells[0]} and {len(found) - cells[1]}"
     )
     assert cells[0] > 900 and not expected - found
-    assert ratio >= 10
+    assert ratio >= 30

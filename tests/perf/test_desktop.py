@@ -82,7 +82,7 @@ def test_the_first_frame_of_the_next_task(page_for, users):
         seconds.append(time.perf_counter() - began)
         connected(page)
     print(f"\nnext task: median {median(seconds):.2f} s, worst {max(seconds):.2f} s")
-    assert median(seconds) < 1
+    assert median(seconds) < 0.3
 
 
 def key_to_pixel(socket, keysyms):

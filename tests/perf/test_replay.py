@@ -58,7 +58,7 @@ def episode_of(task, length, frames, outcome="failed"):
         for index in range(length)
     )
     Episode.objects.filter(pk=episode.pk).update(status="finished")
-    wait_until(lambda: not indexing.behind(Episode.objects.all()).exists(), timeout=200)
+    wait_until(lambda: not indexing.behind(Episode.objects.all()).exists(), timeout=600)
     return episode
 
 
@@ -84,9 +84,10 @@ def test_the_next_step_paints_in_under_50_ms(users, page_for, frames, view):
     assert median(times) < 50
 
 
+@pytest.mark.timeout(900)
 def test_a_long_episode_opens_within_twice_the_time_of_a_short_one(users, page_for, frames):
     task = make_task()
-    episodes = [episode_of(task, length, frames) for length in (20, 10_000)]
+    episodes = [episode_of(task, length, frames) for length in (20, 100_000)]
     times = {episode: [] for episode in episodes}
     for _ in range(7):
         for episode in episodes:
@@ -98,5 +99,5 @@ def test_a_long_episode_opens_within_twice_the_time_of_a_short_one(users, page_f
             assert page.locator(".position").inner_text() == f"1 / {episode.step_count}"
             page.close()
     short, long = map(median, times.values())
-    print(f"\nOpening: 20 steps {short:.0f} ms, 10,000 steps {long:.0f} ms, ratio {long / short:.2f}")
+    print(f"\nOpening: 20 steps {short:.0f} ms, 100,000 steps {long:.0f} ms, ratio {long / short:.2f}")
     assert long < 2 * short

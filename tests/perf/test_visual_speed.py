@@ -1,12 +1,20 @@
-"""Design2Code's own code is not ours to ship, so its times are those recorded with the samples."""
+"""Visual scores beside Design2Code's own code, which is not ours to ship.
+
+DESKCHECK_DESIGN2CODE names a checkout that the tests' Python can import, in which CLIP is left out.
+"""
 
 import json
+import os
 import random
+import shutil
 import subprocess
+import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
+import pytest
 
 from benchmark.visual.cache import PageCache
 from benchmark.visual.readers import browser
@@ -14,6 +22,16 @@ from benchmark.visual.scoring import score, score_many
 from tests.support import SAMPLES, needs_samples
 
 PAIRS = SAMPLES / "design2code"
+OFFICIAL = os.environ.get("DESKCHECK_DESIGN2CODE")
+TIME_THE_OFFICIAL_CODE = """
+import sys, time
+from Design2Code.metrics.visual_score import visual_eval_v3_multi
+began = time.perf_counter()
+for pair in sys.argv[1:]:
+    [(_, _, scores)] = visual_eval_v3_multi([[f"{pair}/candidate.html"], f"{pair}/reference.html"])
+    assert scores[1] > 0.8, scores
+print(time.perf_counter() - began)
+"""
 
 
 def timed(work):
@@ -22,12 +40,22 @@ def timed(work):
     return time.perf_counter() - start
 
 
+def official_seconds(names, folder):
+    for name in names:
+        # It writes beside the pages, and over the candidate.
+        shutil.copytree(PAIRS / name, folder / name)
+    command = [sys.executable, "-c", TIME_THE_OFFICIAL_CODE, *(folder / name for name in names)]
+    path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+    given = {"cwd": f"{OFFICIAL}/Design2Code", "env": os.environ | {"PYTHONPATH": OFFICIAL, "PATH": path}}
+    return float(subprocess.check_output(command, **given).splitlines()[-1])
+
+
 @needs_samples
-def test_ten_real_pairs_score_ten_times_faster_than_the_official_code():
+@pytest.mark.skipif(not OFFICIAL, reason="DESKCHECK_DESIGN2CODE is not set")
+@pytest.mark.timeout(1800)
+def test_ten_real_pairs_against_the_official_code(tmp_path):
     pairs = json.loads((PAIRS / "expected.json").read_text())["pairs"]
-    official = sum(
-        pair["official_seconds"]["wall"] - pair["official_seconds"]["clip"] for pair in pairs.values()
-    )
+    official = official_seconds(pairs, tmp_path)
     files = [(PAIRS / name / "reference.html", PAIRS / name / "candidate.html") for name in pairs]
     cache = PageCache()
     browser.close()
@@ -44,8 +72,8 @@ def test_ten_real_pairs_score_ten_times_faster_than_the_official_code():
         "references cached": cached,
     }.items():
         print(f"{name}: {seconds / len(files):.2f} s a pair, {official / seconds:.1f}x")
-    assert official / cold >= 10
     assert cached < 0.85 * cold
+    assert official / cold >= 20
 
 
 def write_pair(folder, count):
