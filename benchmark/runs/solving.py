@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from django.contrib.auth import get_user_model
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, prefetch_related_objects
 from django.utils import timezone
 
 from benchmark.catalog.needs import lacks
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from deskcheck.accounts.models import User
 
 UNDER_WAY = (Episode.Status.QUEUED, Episode.Status.STARTING, Episode.Status.RUNNING)
+READ_AT_ONCE = 10
 
 
 class AlreadySolving(DeskcheckError):
@@ -128,7 +129,7 @@ def _next_in(user: "User", suite: Suite) -> Task | None:
     tries = Counter(by_people.values_list("task", flat=True))
     # Whole imported suites are ruled out here, without reading their tasks.
     candidates = suite.tasks.exclude(current=None).exclude(current__document__needs__0__isnull=False)
-    tasks = [task for task in candidates.select_related("current") if task.family not in done]
+    tasks = [task for task in candidates if task.family not in done]
     tasks.sort(
         key=lambda task: (
             task.pk not in prepared,
@@ -138,7 +139,12 @@ def _next_in(user: "User", suite: Suite) -> Task | None:
             task.key,
         )
     )
-    return next((task for task in tasks if not lacks(task.current)), None)
+    # The first is usually the one, so task files are read a few at a time.
+    for start in range(0, len(tasks), READ_AT_ONCE):
+        prefetch_related_objects(few := tasks[start : start + READ_AT_ONCE], "current")
+        if found := next((task for task in few if not lacks(task.current)), None):
+            return found
+    return None
 
 
 def prepare_next(user: "User", suite: Suite | None) -> None:

@@ -31,12 +31,14 @@ def export_menu(context: dict[str, Any]) -> dict[str, Any]:
             return {"refusal": incomplete_without(hidden)}
     selection = Selection(episodes, request.user)
     count = 1 if episode else _count(episodes, context.get("page"))
-    choices = []
+    choices, counts = [], {}
     for name, writer in sorted(((name, WRITERS[name]) for name in WRITERS.names()), key=lambda e: e[1].order):
         if not selection.can(writer.ability) or writer.reveals_withheld(selection):
             continue
-        taken = count if count > MAX_EXAMINED else writer.narrowed(selection).episodes.count()
-        if taken:
+        # Many formats take the same episodes.
+        if (alike := (writer.takes, writer.holds_actions)) not in counts:
+            counts[alike] = count if count > MAX_EXAMINED else writer.narrowed(selection).episodes.count()
+        if taken := counts[alike]:
             part = f"Only {taken:,} of {count:,}: {writer.left_out_because(selection)}" * (taken < count)
             choices.append((writer, reverse("exports:download", args=[name], query=query), part))
     return {"choices": choices, "count": None if episode else count}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
 from benchmark.models import Task
-from benchmark.resources.downloads import cache, fetching, folders
+from benchmark.resources.downloads import cache, folders
 from benchmark.resources.downloads.wanted import Wanted, named_by_getters, wanted_by
 from benchmark.taskfile.files import specs_of
 from benchmark.taskfile.spec import TaskSpec
@@ -28,6 +28,9 @@ def needed_by(tasks: Iterable[Task]) -> Needed:
 
 
 def from_the_web(needed: Needed, allowed: Collection[str]) -> Obtain:
+    # Imported late, so that a server does not carry an HTTP client.
+    from benchmark.resources.downloads import fetching
+
     silences: dict[str, list[fetching.DownloadUnreachable]] = {}
 
     def obtain(url: str) -> None:

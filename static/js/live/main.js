@@ -8,6 +8,7 @@ import { steerKeyboard } from "./keyboard.js";
 
 const WARNING_SECONDS = 120;
 const ACTIVITY_MS = 3000;
+const FIRST_FRAME_MS = 500;
 
 const page = $(".episode");
 const urls = page.dataset;
@@ -87,7 +88,8 @@ desktop.addEventListener("change", () => {
   draw();
   // The server may have closed the connection on purpose.
   if (desktop.state === "connecting") refresh();
-  if (desktop.state === "connected" && state.in_control) post(urls.present).catch(() => {});
+  // This starts the next desktop, which would hold up the first frame of this one.
+  if (desktop.state === "connected" && state.in_control) setTimeout(() => post(urls.present).catch(() => {}), FIRST_FRAME_MS);
 });
 // The answer to a form decides where to go next: after a reset, not to the replay of the old episode.
 addEventListener("submit", (event) => (leaving = !event.defaultPrevented));
