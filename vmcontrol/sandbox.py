@@ -151,13 +151,13 @@ class Sandbox:
         """Wait until the screen is still and no program is working. False if that never happened."""
         return bool(self.call("screen.settle", quiet=quiet, timeout=timeout))
 
-    def settle_after(self, began: float, *, timeout: float) -> bool:
+    def settle_after(self, began: float, *, timeout: float) -> str:
         """As `settle`, but done once all programs sleep with nothing due. For a backend that `is_a_jail`.
 
-        `began` is the `time.monotonic()` from before the action.
+        `began` is the `time.monotonic()` from before the action. Returns "asleep", "still" or nothing.
         """
         since = time.monotonic() - began
-        return bool(self.call("screen.settle", quiet=QUIET, timeout=timeout, since_action=since))
+        return str(self.call("screen.settle", quiet=QUIET, timeout=timeout, since_action=since))
 
     def release_input(self) -> None:
         self.call("keyboard.release_all")

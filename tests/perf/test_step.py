@@ -120,24 +120,25 @@ def pages(sandbox):
         yield lambda key=key: press(sandbox, key)
 
 
-def is_settled(sandbox, wait, act):
-    """Whether the frame is, but for a caret or a clock, the one that a far longer wait gives."""
-    wait(sandbox, act())
+def outcome(sandbox, wait, act):
+    """Whether the wait ended early, and whether a far longer one gives the same frame but for a caret."""
+    ended = wait(sandbox, act())
     returned = sandbox.screenshot().image()
     time.sleep(0.5)
     sandbox.settle(quiet=0.2)
     changed = ImageChops.difference(returned, sandbox.screenshot().image()).convert("L")
-    return sum(changed.histogram()[1:]) < 500
+    return ended == "asleep", sum(changed.histogram()[1:]) < 500
 
 
 @pytest.mark.parametrize("scenes", [late_answers, dialogs, pages])
-def test_the_frame_is_the_settled_one_as_often_as_with_a_fixed_wait(backend, scenes):
-    settled = {}
+def test_ending_early_loses_no_frame_that_a_fixed_wait_gets(backend, scenes):
+    """Where a step does not end early it runs the fixed wait itself, so there the two differ only by chance."""
+    early, stale = {}, {}
     for name, wait in WAITS.items():
         sandbox = backend.start(started := new_name(), Blueprint(hidden=[settings.HOME]))
-        found = [is_settled(sandbox, wait, act) for act in scenes(sandbox)]
+        found = [outcome(sandbox, wait, act) for act in scenes(sandbox)]
         backend.stop(started)
-        settled[name] = sum(found)
-        stale = [number for number, is_fresh in enumerate(found) if not is_fresh]
-        print(f"\n{scenes.__name__}, {name}: {sum(found)} of {len(found)} settled; stale: {stale}")
-    assert settled["the default step"] >= settled["150 ms of stillness"]
+        early[name] = {number for number, (was_early, _) in enumerate(found) if was_early}
+        stale[name] = {number for number, (_, is_settled) in enumerate(found) if not is_settled}
+        print(f"\n{scenes.__name__}, {name}: of {len(found)}, stale {stale[name]}, early {early[name]}")
+    assert early["the default step"] & stale["the default step"] <= stale["150 ms of stillness"]

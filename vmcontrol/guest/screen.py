@@ -41,10 +41,11 @@ def grab() -> tuple[list[int], bytes]:
         return size(), ctypes.string_at(_segment.shmaddr, WIDTH * HEIGHT * 4)
 
 
-def settle(quiet: float, timeout: float, since_action: float | None = None) -> bool:
+def settle(quiet: float, timeout: float, since_action: float | None = None) -> str:
     """Wait until no program has worked and no pixel has changed for `quiet` seconds.
 
     Told how long ago an action began, it returns as soon as waiting could show nothing more of that action.
+    It returns "still" or "asleep" for these two endings, and nothing if time ran out.
     """
     deadline, asleep = time.monotonic() + timeout, False
     # A changed pixel starts the wait again, so the wait can see twice as far as `quiet`.
@@ -58,5 +59,5 @@ def settle(quiet: float, timeout: float, since_action: float | None = None) -> b
     while waiting.idle(0, deadline - time.monotonic()):
         before = grab()
         if waiting.idle(quiet, deadline - time.monotonic(), falls_asleep) and (asleep or grab() == before):
-            return True
-    return False
+            return "asleep" if asleep else "still"
+    return ""
