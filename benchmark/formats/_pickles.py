@@ -136,7 +136,9 @@ class _Machine:
             case "PROTO" | "FRAME":
                 pass
             case _:
-                raise BadFile(f"It uses the pickle opcode {name}, which results do not.")
+                raise BadFile(
+                    f"It uses the pickle opcode {name}, which result files do not need, so it was not read."
+                )
 
 
 def _paired(flat: list[Any]) -> dict[Any, Any]:

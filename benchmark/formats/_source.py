@@ -144,10 +144,10 @@ class Source:
         except RecursionError:
             self.skip(f"{prefix}It is nested too deeply.")
         except MemoryError:
-            self.skip(f"{prefix}Reading it needs more memory than is free. Fix: split it into several files.")
+            self.skip(f"{prefix}Reading it needs more memory than is free. Split it into several files.")
         except _SHAPE_ERRORS as error:
             self.skip(
-                f"{prefix}It is not laid out as its format says ({type(error).__name__}: {error!s:.200})."
+                f"{prefix}It does not have the structure of its format ({type(error).__name__}: {error!s:.200})."
             )
 
     def find(self, name: str) -> "Source | None":
@@ -221,7 +221,9 @@ class Source:
         file = self.path.open("rb")
         if file.peek(32).startswith(b"version https://git-lfs"):
             file.close()
-            raise BadFile("It is a Git LFS pointer, not the file itself. Fix: git lfs pull")
+            raise BadFile(
+                "It is a Git LFS pointer, not the file itself. Run git lfs pull, then import it again."
+            )
         return file
 
     def read_bytes(self, limit: int = MAX_TEXT_BYTES) -> bytes:

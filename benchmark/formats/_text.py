@@ -10,7 +10,7 @@ from vmcontrol.plumbing.text import encoding_of
 
 _SPACE = re.compile(r"\s*")
 MAX_ROWS = 1_000_000
-TOO_MANY_ROWS = f"It holds more than {MAX_ROWS:,} records. Fix: split it into several files."
+TOO_MANY_ROWS = f"It holds more than {MAX_ROWS:,} records. Split it into several files."
 # Decoded, a value takes up to 100 bytes of memory, however few it takes in the file.
 MAX_VALUES = 10_000_000
 _VALUE_START = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[{,]', re.DOTALL)
@@ -26,7 +26,7 @@ def decode(data: bytes, encoding: str = "", *, strict: bool) -> str:
     except UnicodeDecodeError as error:
         if error.end >= len(error.object):
             raise BadFile("It is cut off in the middle of a character.") from None
-        raise BadFile(f"It is not UTF-8 text (byte {error.start}). Fix: save it as UTF-8.") from None
+        raise BadFile(f"It is not UTF-8 text (byte {error.start}). Save it as UTF-8.") from None
     return text.replace("\r\n" if "\n" in text else "\r", "\n")
 
 
@@ -35,7 +35,7 @@ def json_values(source: str, *, of_a_line: bool = False) -> list[Any]:
     if len(source) > MAX_VALUES and next(islice(_VALUE_START.finditer(source), MAX_VALUES, None), None):
         raise BadFile(
             f"It holds more than {MAX_VALUES:,} JSON names and values, which would not fit in memory. "
-            "Fix: split it, or save it as JSON Lines."
+            "Split it, or save it as JSON Lines."
         )
     values, source, decoder = [], source.rstrip(), json.JSONDecoder()
     position = 0

@@ -102,7 +102,9 @@ def _verdict(row: Row, scored_by: str) -> VerdictRecord:
         return VerdictRecord.scored(score, f"Its {scored_by} is {score:g}.")
     if name := next((name for name in _SCORES if row.get(name) is not None), None):
         reason = f"Its {name} is {text(row[name]):.40}, but the file's scores are not all from 0 to 1."
-        return VerdictRecord("unscored", reason=f"{reason} Fix: import it with a mapping.")
+        return VerdictRecord(
+            "unscored", reason=f"{reason} Import it with a mapping that gives the full score."
+        )
     return logs.unscored()
 
 

@@ -61,7 +61,9 @@ def _own_id(stated: str, file: Source) -> str:
             if other.first.get("id") == stated and other.first.get("instruction") != file.first.get(
                 "instruction"
             ):
-                note = f"{other.label} and {file.label} share an id. The latter is the task {stem}."
+                note = (
+                    f"{other.label} and {file.label} share an id. The second is imported as the task {stem}."
+                )
                 file.tree.findings.notes[note] = None
                 return stem
     return stated

@@ -49,7 +49,7 @@ def disagreement(claim: Claim, results: list[ClaimedResult]) -> str:
 def _other_tasks(path: str, theirs: frozenset[str], ours: set[str]) -> str:
     if theirs == ours:
         return ""
-    sides = (("Resolved only there", theirs - ours), ("Passed only here", ours - theirs))
+    sides = (("Resolved only in that file", theirs - ours), ("Passed only in Deskcheck", ours - theirs))
     details = "".join(f" {words}: {some_of(sorted(tasks))}." for words, tasks in sides if tasks)
     return f"{path} lists {len(theirs):,} as resolved, and {len(ours):,} passed here.{details}"
 

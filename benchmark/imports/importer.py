@@ -175,7 +175,7 @@ class Importer:
         task, change = import_task(suite, document, files, storable(record.app), self.journal)
         self.tally.add_task(format.title, task.pk, suite.name, change)
         if task.key != resolve_spec(document).id:
-            note = f"{file.label} has the id of another task of {suite.name}, so it is the task {task.key}."
+            note = f"{file.label} has the id of another task of {suite.name}, so it is imported as the task {task.key}."
             self.inputs.findings.notes[note] = None
         first, content = self._task_files.setdefault(task.pk, (file.label, hashed(document)))
         if content != hashed(document):

@@ -156,7 +156,9 @@ class ImportTally:
 
     def _remarks(self) -> list[str]:
         remarks = {
-            "These episodes state another number of steps than was read": list(self._miscounted.values()),
+            "These episodes state a step count that differs from what was read": list(
+                self._miscounted.values()
+            ),
             "These were scored again, and keep the earlier verdict in their history": list(
                 self._regraded.values()
             ),

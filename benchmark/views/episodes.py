@@ -61,5 +61,5 @@ def episode_filters(request: Request) -> list[Filter]:
             request, "outcome", "Outcome", [*Outcome.choices, ("live", "Live"), ("abandoned", "Abandoned")]
         ),
         choice(request, "kind", "Kind of run", Run.Kind.choices),
-        choice(request, "counting", "Counting", reversed(Counting.choices)),
+        choice(request, "counting", "Counted in scores", reversed(Counting.choices)),
     ]

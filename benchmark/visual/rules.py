@@ -108,12 +108,14 @@ def judge(reference: Page, candidate: Page, rules: Rules, *, whole: bool = False
         wanted, got = (_within(each, area) if name else each for each in (reference, candidate))
         found = []
         if (rules.same_text or not thresholds) and all(map(sameness.has_text_layer, (wanted, got))):
-            found.append(_same("Visible text", "the reference's", sameness.text_differences(wanted, got)))
+            found.append(
+                _same("Visible text", "the reference's text", sameness.text_differences(wanted, got))
+            )
         if thresholds:
             found += _by_thresholds(wanted, got, thresholds, name, unavailable)
         else:
             differences = sameness.pixel_differences(wanted.image, got.image)
-            found.append(_same("Pixels", "the reference's, apart from anti-aliasing", differences))
+            found.append(_same("Pixels", "the reference's pixels (ignoring anti-aliasing)", differences))
         parts += [_placed(part, name, area) for part in found]
 
     # A missed rule decides the check, whatever an unavailable metric would have said.

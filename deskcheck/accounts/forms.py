@@ -34,7 +34,7 @@ class JoinForm(UserCreationForm):
     class Meta:
         model = User
         fields = ["username"]
-        help_texts = {"username": "Shown beside your episodes. Letters, digits and @ . + - _"}
+        help_texts = {"username": "Others see it beside your work. Use letters, digits or the signs @.+-_"}
 
 
 class InvitationForm(forms.ModelForm):
@@ -57,7 +57,7 @@ class MembersForm(forms.Form):
         User.objects.filter(identity__isnull=True, is_active=True).order_by("username"),
         required=False,
         widget=forms.CheckboxSelectMultiple,
-        help_text="Members keep their own roles in the group's suites.",
+        help_text="Members can see the group's private suites. Their roles do not change.",
     )
 
     def __init__(self, group: Group, data: Any) -> None:
@@ -77,7 +77,7 @@ class PrivacyForm(forms.Form):
         label="Groups that can see it",
         required=False,
         widget=forms.CheckboxSelectMultiple,
-        help_text="Admins can always see it. Its public leaderboards stop working while it is private.",
+        help_text="Admins can always see it. While it is private, public links to its leaderboard do not work.",
     )
 
     def clean_suite(self) -> str:

@@ -16,8 +16,8 @@ from review.statistics.power import SMALL_GAP
 MAX_NAMED = 3
 SWITCHES = {
     "proven": "Trusted tasks only",
-    "common": "Tasks that every row shares",
-    "row": "Chosen rows",
+    "common": "Only tasks that every row attempted",
+    "row": "Only the rows that were chosen",
     "published": "Scored as published",
 }
 

@@ -43,7 +43,13 @@ class Mapping(BaseModel):
     )
     action: str = _role("Action", "What the agent did in each step.", "action", "actions", "command", "code")
     step: str = _role(
-        "Step number", "Orders the steps.", "step", "step_num", "step_id", "step_idx", "step_number"
+        "Step number",
+        "The number that puts the steps in order.",
+        "step",
+        "step_num",
+        "step_id",
+        "step_idx",
+        "step_number",
     )
     picture: str = _role(
         "Picture",
@@ -70,7 +76,12 @@ class Mapping(BaseModel):
         "Run", "The model's or agent's name. Each becomes a run.", "model", "model_name", "agent", "run"
     )
     attempt: str = _role(
-        "Attempt", "Tells apart several tries at one task.", "attempt", "trial", "epoch", "episode_id"
+        "Attempt",
+        "Which try this is, if a task was tried several times.",
+        "attempt",
+        "trial",
+        "epoch",
+        "episode_id",
     )
 
     picture_is: Literal["before", "after"] = "before"

@@ -134,7 +134,7 @@ def verdict_of(attempt: Attempt, mapping: Mapping) -> VerdictRecord:
         raise BadFile(f"{said}, which is neither a plain number nor a word such as passed or failed.")
     if (score := score / (100 if given.endswith("%") else mapping.full_score)) > 1:
         raise BadFile(
-            f"{said}, above the full score of {mapping.full_score:g}. Fix: set the mapping's full score."
+            f"{said}, above the full score of {mapping.full_score:g}. Set the mapping's full score to match."
         )
     return VerdictRecord.scored(score)
 

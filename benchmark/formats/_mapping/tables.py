@@ -28,7 +28,7 @@ def _table(text: str) -> Iterator[tuple[str, dict[str, Any]]]:
     # A table's first column may have no name, as pandas writes it.
     header_line, header = max(start[separator], key=lambda row: _width(row[1]))
     if twice := [name for name in header if name and header.count(name) > 1]:
-        raise BadFile(f"Line {header_line} names the column '{twice[0]:.60}' twice. Fix: rename one.")
+        raise BadFile(f"Line {header_line} names the column '{twice[0]:.60}' twice. Rename one of them.")
     for count, (line, cells) in enumerate(_rows(text, separator, strict=True)):
         if count > MAX_ROWS:
             raise BadFile(TOO_MANY_ROWS)
@@ -36,7 +36,7 @@ def _table(text: str) -> Iterator[tuple[str, dict[str, Any]]]:
         if line > header_line and cells != header and len(cells) >= min(2, len(header)):
             if any(cells[len(header) :]):
                 raise BadFile(
-                    f"Line {line} has more cells than the header. Fix: quote cells that hold '{separator}'."
+                    f"Line {line} has more cells than the header. Put quotes around cells that hold '{separator}'."
                 )
             yield (
                 f"line {line}",

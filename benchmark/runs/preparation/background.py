@@ -44,7 +44,7 @@ def begin(suite: Suite, allowed_hosts: Sequence[str]) -> None:
 
 def stop(suite: Suite) -> None:
     """The worker notices once the step in hand has ended."""
-    _end(unfinished().filter(suite=suite), error="It was stopped. What it had got is kept.")
+    _end(unfinished().filter(suite=suite), error="It was stopped. Whatever it had fetched is kept.")
 
 
 def look_after(**_: Any) -> None:
@@ -52,7 +52,10 @@ def look_after(**_: Any) -> None:
         if not preparation.claimed_by:
             _enqueue(preparation)
         elif not owners.is_alive(preparation.claimed_by):
-            _end(unfinished().filter(pk=preparation.pk), error="Its worker stopped. What it had got is kept.")
+            _end(
+                unfinished().filter(pk=preparation.pk),
+                error="Its worker stopped. Whatever it had fetched is kept.",
+            )
 
 
 def _enqueue(preparation: Preparation) -> None:

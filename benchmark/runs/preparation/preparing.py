@@ -42,7 +42,7 @@ def carry_out(plan: Plan, supplies: Supplies, jobs: int) -> Iterator[Done]:
         obtain = filling.from_the_web(plan.needed, supplies.allowed_hosts)
     for url, problem in filling.fill(plan.urls, obtain):
         for wanted in plan.needed[url] if problem else ():
-            failed_downloads[wanted.task] = f"{url} could not be had. {problem}"
+            failed_downloads[wanted.task] = f"{url} could not be fetched. {problem}"
         yield Done("download", url, problem)
     preparers = {
         family: family.preparer(supplies)

@@ -175,7 +175,7 @@ def test_other_apps_data_travels_with_its_blobs(episode, tmp_path, monkeypatch):
         (lambda record: record["steps"][3].update(action={"kind": "fly"}), "action of step 4"),
         (lambda record: record["verdicts"][1].update(outcome="great"), "outcome is wrong"),
         (lambda record: record["steps"][0].update(before="../a.png"), "before is wrong"),
-        (lambda record: record.pop("evidence"), "not laid out"),
+        (lambda record: record.pop("evidence"), "structure of its format"),
     ],
 )
 def test_a_bad_episode_is_skipped_whole_and_the_rest_load(change, cause, episode, tmp_path):

@@ -42,7 +42,7 @@ def test_a_list_of_resolved_ids_that_a_report_contradicts(tmp_path):
     make.harness_report(tmp_path, resolved=False)
     write(tmp_path / "lab__synthetic-1.5.eval1.json", {"resolved_ids": ["org__repo-1", "org__repo-2"]})
     assert notes(tmp_path) == [
-        "lab__synthetic-1.5.eval1.json lists 2 as resolved, and 1 passed here. Resolved only there: org__repo-1."
+        "lab__synthetic-1.5.eval1.json lists 2 as resolved, and 1 passed here. Resolved only in that file: org__repo-1."
     ]
 
 
@@ -52,7 +52,7 @@ def test_a_logs_average_and_an_episodes_count_of_steps(tmp_path):
     (make.agentlab(tmp_path) / "step_1.pkl.gz").unlink()
     assert notes(tmp_path) == [
         "log_1.log states a mean score of 0.25, but the episodes read give 0.5.",
-        "These episodes state another number of steps than was read: enter-text (2 stated, 1 read).",
+        "These episodes state a step count that differs from what was read: enter-text (2 stated, 1 read).",
     ]
 
 

@@ -96,7 +96,7 @@ def test_webarena_verified_results_and_their_summary(tmp_path):
     outcomes = ["passed", "failed", "error", "unscored", "failed"]
     assert stored() == list(zip("12345", outcomes, strict=True))
     assert (report["suites"], report["claims"]) == (["webarena-verified"], {"checked": 3, "differing": 2})
-    assert "Resolved only there: 2." in report["notes"][1]
+    assert "Resolved only in that file: 2." in report["notes"][1]
     step = Episode.objects.get(task__key="1").steps.get()
     assert (step.action["text"], step.observation) == (
         "crêpe, 1",

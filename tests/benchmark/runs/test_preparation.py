@@ -46,7 +46,7 @@ def reasons(*options):
 def test_it_gets_what_can_be_had_and_says_why_the_rest_is_left(site):
     said = reasons("--allow-host", site.host)
     assert (said["sheet"], said["paint"], said["mail"]) == ("", "", "It needs a mailbox.")
-    assert said["gone"].endswith(f"{site.url}/gone could not be had. 127.0.0.1 answered 404 Not Found.")
+    assert said["gone"].endswith(f"{site.url}/gone could not be fetched. 127.0.0.1 answered 404 Not Found.")
     assert reasons("--allow-host", site.host) == said
     assert site.asked.count("/sheet") == 1
 

@@ -40,14 +40,17 @@ def _search(tree: Any, rule: dict[str, Any]) -> Finding:
         raise EvaluatorError(f"{show(query)} cannot be searched for: {error}.") from error
     if "text" not in rule or not found:
         return Finding(
-            float(bool(found)), f"an element at {clip(query[-100:])}", counted(len(found), "element")
+            float(bool(found)),
+            f"an element that matches {clip(query[-100:])}",
+            counted(len(found), "element"),
+            "On the screen",
         )
 
     def likeness(text: str) -> float:
         return float(text == rule["text"]) if rule.get("exact") else fuzz.ratio(text, rule["text"]) / 100
 
     best = max((element.text or "" for element in found), key=likeness)
-    return Finding(likeness(best), show(rule["text"]), show(best))
+    return Finding(likeness(best), show(rule["text"]), show(best), "Text on the screen")
 
 
 @catching_wrong

@@ -122,7 +122,10 @@ def compare_subscript_contains(result: Any, expected: Any, options: dict[str, An
 
     shared = set.intersection(*of_both(result, expected, places))
     return Finding(
-        float(bool(shared)), "a subscript where the gold has one", str(len(shared) or "none"), name_of(result)
+        float(bool(shared)),
+        "a subscript where the gold file has one",
+        str(len(shared) or "none"),
+        name_of(result),
     )
 
 

@@ -92,7 +92,7 @@ def compare_unique_train_records(result: Any, expected: Any, options: dict[str, 
         of_result(result, lines),
     )
     if foreign := [line for line in found if line not in given]:
-        raise Wrong("only lines of the start file", show(foreign[0]), name_of(result))
+        raise Wrong("only lines from the original document", show(foreign[0]), name_of(result))
     if repeated := [train for train, count in Counter(trains(found)).items() if count > 1]:
         raise Wrong("each train once", f"{show(repeated[0])} again", name_of(result))
     length = Finding(
@@ -110,7 +110,10 @@ def fuzzy_place_math(result: Any, expected: Any, options: dict[str, Any]) -> Fin
     scores = {place: max(fuzz.ratio(place, each) for each in known) / 100 for place in found}
     worst = min(found, key=scores.__getitem__)
     return Finding(
-        fmean(scores[place] for place in found), "one of the known places", show(worst), name_of(result)
+        fmean(scores[place] for place in found),
+        "a place name that the task accepts",
+        show(worst),
+        name_of(result),
     )
 
 

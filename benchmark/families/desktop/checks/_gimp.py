@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from benchmark.checks import Finding
-from benchmark.checks._findings import NOTHING, Wrong, all_hold, at, catching_wrong, clip
+from benchmark.checks._findings import Wrong, all_hold, at, catching_wrong, clip
 from benchmark.checks._reading import name_of, parse_lines, read_result, required
 from benchmark.families.desktop.checks._pictures import alike, picture, pictures, size_of
 
@@ -17,7 +17,7 @@ MARGIN = 0.05
 
 def _changed(found: float, before: float, way: str, subject: str) -> Finding:
     holds = found > before if way == "above" else found < before
-    return Finding(float(holds), f"{way} {before:.2f}", f"{found:.2f}", subject)
+    return Finding(float(holds), f"{way} the original's {before:.2f}", f"{found:.2f}", subject)
 
 
 def _brightness(image: Image.Image) -> float:
@@ -40,7 +40,7 @@ def check_brightness_decrease_and_structure_sim(
     return all_hold(
         [
             _changed(_brightness(found), _brightness(original), "below", "Brightness"),
-            Finding(float(error < limit), f"below {limit}", f"{error:.3f}", "Mean squared difference"),
+            Finding(float(error < limit), f"below {limit}", f"{error:.3f}", "Change apart from brightness"),
         ]
     )
 
@@ -53,8 +53,8 @@ def check_saturation_increase_and_structure_sim(
     return all_hold(
         [
             _changed(_brightness(found[1]), _brightness(original[1]), "above", "Saturation"),
-            alike(found[0], original[0], what="Similarity of the hues"),
-            alike(found[2], original[2], what="Similarity of the brightness"),
+            alike(found[0], original[0], what="Similarity of the hues to the original's"),
+            alike(found[2], original[2], what="Similarity of the brightness to the original's"),
         ]
     )
 
@@ -110,7 +110,7 @@ def check_image_size(result: Any, expected: Any, options: dict[str, Any]) -> Fin
 def check_palette_and_structure_sim(result: Any, expected: Any, options: dict[str, Any]) -> Finding:
     found, original = pictures(result, expected)
     if found.mode != "P":
-        raise Wrong("indexed colours", found.mode, at(name_of(result), "mode"))
+        raise Wrong("indexed colours", f"the colour mode {found.mode}", name_of(result))
     return alike(found, original)
 
 
@@ -125,7 +125,7 @@ def check_green_background(result: Any, expected: Any, options: dict[str, Any]) 
     """Whatever is not black in the original is its background."""
     found, original = pictures(result, expected)
     if found.size != original.size:
-        raise Wrong(size_of(original), size_of(found), "Size")
+        raise Wrong(size_of(original), size_of(found), "Size of the picture")
     red, green, blue = np.asarray(found.convert("RGB"))[np.asarray(original.convert("RGB")).any(axis=2)].T
     others = int(np.count_nonzero((green <= red) | (green <= blue)))
     return Finding(float(not others), "only green", f"{others:,} pixels of other colours", "Background")
@@ -136,8 +136,9 @@ def check_textbox_on_leftside(result: Any, expected: Any, options: dict[str, Any
     image = picture(result)
     dark = np.flatnonzero((np.asarray(image.convert("L")) < 128).any(axis=0))
     edge = image.width * MARGIN
-    found = f"x = {dark[0]}" if dark.size else NOTHING
-    return Finding(float(dark.size and dark[0] < edge), f"x below {edge:g}", found, "Leftmost dark pixel")
+    found = f"{dark[0]} pixels from it" if dark.size else "no dark text"
+    wanted = f"less than {edge:g} pixels from the left edge"
+    return Finding(float(dark.size and dark[0] < edge), wanted, found, "Start of the text")
 
 
 @catching_wrong

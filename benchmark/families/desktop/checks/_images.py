@@ -40,9 +40,13 @@ def _same_pixels(result: Any, gold: Any) -> Finding:
     changed = int(np.atleast_3d(np.asarray(gaps)).any(axis=2).sum())
     # Of pictures with an alpha channel, OSWorld compares that channel alone.
     published = float(gaps.getbbox() is None)
-    actual = f"{changed:,} that differ"
+    actual = f"{changed:,} pixels that differ"
     return Finding(
-        float(not changed), "the gold's pixels", actual, name_of(result), published_score=published
+        float(not changed),
+        "the same pixels as the gold file",
+        actual,
+        name_of(result),
+        published_score=published,
     )
 
 

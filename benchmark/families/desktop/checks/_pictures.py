@@ -50,11 +50,16 @@ def similarity(first: Image.Image, second: Image.Image) -> float:
     return float(structural_similarity(*arrays, win_size=WINDOW, channel_axis=2))
 
 
-def alike(found: Image.Image, wanted: Image.Image, least: float = 0.9, what: str = "Similarity") -> Finding:
+def alike(
+    found: Image.Image,
+    wanted: Image.Image,
+    least: float = 0.9,
+    what: str = "Similarity to the expected picture",
+) -> Finding:
     if found.size != wanted.size:
-        return Finding(0, size_of(wanted), size_of(found), "Size")
+        return Finding(0, size_of(wanted), size_of(found), "Size of the picture")
     score = similarity(found, wanted)
-    return Finding(float(score >= least), f"at least {least}", f"{score:.3f}", what)
+    return Finding(float(score >= least), f"at least {least} out of 1", f"{score:.3f}", what)
 
 
 def above_base(score: float, base: float) -> float:

@@ -30,7 +30,7 @@ def _levels(colour: str | None) -> list[int] | None:
 def check_slide_orientation_Portrait(result: Any, expected: Any, options: dict[str, Any]) -> Finding:
     found = deck(result)
     size = f"{found.width / PER_CENTIMETRE:.1f} by {found.height / PER_CENTIMETRE:.1f} cm"
-    return Finding(float(found.width < found.height), "slides higher than wide", size, name_of(result))
+    return Finding(float(found.width < found.height), "slides in portrait orientation", size, name_of(result))
 
 
 @catching_wrong

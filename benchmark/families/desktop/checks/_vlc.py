@@ -40,7 +40,7 @@ is_vlc_recordings_folder = _is_set("input-record-path", "", "recording_file_path
 def check_global_key_play_pause(result: Any, expected: Any, options: dict[str, Any]) -> Finding:
     wants_key = str(required(expected, "expected_global_key_play_pause")) == "1"
     key = _setting(result, "global-key-play-pause", "")
-    wanted = "a key" if wants_key else "no key"
+    wanted = "a global key for play and pause" if wants_key else "no global key for play and pause"
     return Finding(float(bool(key) == wants_key), wanted, show(key or None), "global-key-play-pause")
 
 
@@ -51,7 +51,7 @@ def check_qt_slider_colours(result: Any, expected: Any, options: dict[str, Any])
         return _is_set(name, SLIDER_COLOURS)(result, expected, options)
     found = _setting(result, name, SLIDER_COLOURS)
     is_dark = all(re.fullmatch(r"\s*0*[0-9]{1,2}\s*", level) for level in found.split(";"))
-    return Finding(float(is_dark), f"every level below {DARK}", show(found), name)
+    return Finding(float(is_dark), f"dark colours, with every value below {DARK}", show(found), name)
 
 
 @catching_wrong

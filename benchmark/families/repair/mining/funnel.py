@@ -4,10 +4,10 @@ from typing import Any
 
 # Each stage, and the commits that got past it
 STAGES = {
-    "fix": "change code that a test or a scene can draw",
-    "runs": "install and run, before and after the fix",
-    "changes": "change a picture",
-    "stable": "draw the same picture every time",
+    "fix": "changed code that can be rendered",
+    "runs": "installed and ran, before and after the fix",
+    "changes": "changed what is rendered",
+    "stable": "rendered the same picture every time",
 }
 
 

@@ -37,7 +37,8 @@ def test_its_page_says_how_it_was_made_before_it_is_prepared(users, client_for):
     assert lacks(suite.tasks.first().current) == [shipped.NEEDS_PREPARING]
     page = client_for(users.annotator).get(suite.get_absolute_url()).text
     assert all(
-        part in page for part in ("From commits to bugs", "21 to 100 lines", "TypeScript", "youzan/vant")
+        part in page
+        for part in ("How many commits became tasks", "21 to 100 lines", "TypeScript", "youzan/vant")
     )
 
 
