@@ -36,7 +36,9 @@ def commands(_written):
                 yield from entries(f"{name} {inner}", subcommand)
             return
         context = click.Context(command)
-        arguments = [each.make_metavar(context) for each in command.params if isinstance(each, click.Argument)]
+        arguments = [
+            each.make_metavar(context) for each in command.params if isinstance(each, click.Argument)
+        ]
         options = [each for each in command.params if isinstance(each, click.Option) and not each.hidden]
         spellings = ["/".join(each.opts + each.secondary_opts) for each in options]
         yield entry(" ".join([name, *arguments]), command.help.split("\n\n")[0], spellings)
@@ -74,7 +76,9 @@ def plugins(registry):
         if form:
             rules = form.schema()["rules"]
             named = [f"rules.{each}" for each in rules.get("properties", ())] or ["rules"] if rules else []
-            entries.append(entry(name, form.summary, [*named, *form.schema()["options"].get("properties", ())]))
+            entries.append(
+                entry(name, form.summary, [*named, *form.schema()["options"].get("properties", ())])
+            )
     return listed(entries, [name for name, form in forms.items() if not form])
 
 

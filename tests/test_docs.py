@@ -12,11 +12,11 @@ import click
 import pytest
 
 from deskcheck.commands import COMMANDS
-from tests import glossary
+from tests import glossary, reference
 from tests.support import ROOT
 from vmcontrol.plumbing.environment import VARIABLES
 
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 ALL_TEXT = "\n".join(page.read_text() for page in PAGES)
 # Set by Deskcheck for its own processes
 INTERNAL = {"DESKCHECK_OWNER"}
@@ -76,6 +76,19 @@ def test_every_setting_command_and_page_is_named():
         name for file in sources for name in re.findall(r'"(DESKCHECK_[A-Z0-9_]+)"', file.read_text())
     }
     assert not {name for name in variables - INTERNAL if not re.search(rf"\b{name}\b", ALL_TEXT)}
-    reference, readme = (ROOT / "docs/commands.md").read_text(), (ROOT / "README.md").read_text()
-    assert not [name for name in COMMANDS.names() if f"`{name}" not in reference]
-    assert not [page.name for page in ROOT.glob("docs/*.md") if f"docs/{page.name}" not in readme]
+    commands, readme = (ROOT / "docs/commands.md").read_text(), (ROOT / "README.md").read_text()
+    assert not [name for name in COMMANDS.names() if f"`{name}" not in commands]
+    assert not [page.name for page in ROOT.glob("docs/**/*.md") if str(page.relative_to(ROOT)) not in readme]
+
+
+def test_the_generated_parts_of_the_reference_are_current():
+    assert {found[2] for found in reference.PART.finditer(ALL_TEXT)} == set(reference.PARTS)
+    stale = [page.name for page in PAGES if reference.refreshed(page.read_text()) != page.read_text()]
+    assert not stale, "Run `python -m tests.reference`."
+
+
+def test_the_pages_that_the_code_names_exist():
+    folders = ("deskcheck", "benchmark", "review", "vmcontrol", "templates")
+    files = [file for name in folders for kind in ("py", "html") for file in (ROOT / name).rglob(f"*.{kind}")]
+    named = {name for file in files for name in re.findall(r"\bdocs/[\w/-]+\.md", file.read_text())}
+    assert named and not [name for name in named if not (ROOT / name).exists()]

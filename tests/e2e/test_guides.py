@@ -26,7 +26,6 @@ def follow(guide, cli, folder, url="http://127.0.0.1:8000"):
         ["bash", "-euc", script], cwd=folder, env=cli.environment, text=True, capture_output=True
     )
     assert done.returncode == 0, done.stdout + done.stderr
-    print(done.stdout)
     return done.stdout
 
 
@@ -43,7 +42,6 @@ def test_find_why_a_run_failed(cli, folder):
 def test_read_and_publish_a_leaderboard(cli, folder):
     follow("read-and-publish-a-leaderboard", cli, folder)
     board = (folder / "board.md").read_text()
-    print(board)
     assert re.search(r"reference.*100", board) and "noop" in board
 
 

@@ -1,4 +1,4 @@
-"""Our checks beside OSWorld's own functions. docs/checks.md says how to run this, and gives the counts."""
+"""Our checks beside OSWorld's own functions. CONTRIBUTING.md says how to run this; see also docs/checks.md."""
 
 import datetime
 import io
