@@ -32,6 +32,7 @@ def commands(_written):
 
     def entries(name, command):
         if isinstance(command, click.Group):
+            yield entry(name, command.help.split("\n\n")[0])
             for inner, subcommand in command.commands.items():
                 yield from entries(f"{name} {inner}", subcommand)
             return

@@ -123,17 +123,15 @@ class TaskSpec(BaseModel):
     verbose_instruction: str = Field("", description="The same task, step by step.")
     config: list[SetupStep] = Field([], description="Steps that set up the desktop.")
     start: StartState = Field(StartState(), description="What must hold once set-up has ended.")
-    evaluator: Evaluator | None = Field(None, description="Without one, episodes are left unscored.")
+    evaluator: Evaluator | None = Field(None, description="Its checks. With none, episodes are unscored.")
     related_apps: list[str] = []
     tags: list[str] = []
-    counterpart: str | None = Field(None, description="The id of a twin task with the other wording.")
+    counterpart: str | None = Field(None, description="The id of the same task in its other wording.")
     category: str = ""
     difficulty: str = ""
     images: list[str] = Field([], description="Pictures shown with the instruction.")
     kits: list[str] = Field([], description="Kits needed besides `base`.")
-    needs: list[str | StatedNeed] = Field(
-        [], description="Anything else it lacks to run in a sandbox, in words."
-    )
+    needs: list[str | StatedNeed] = Field([], description="Anything else that it needs to run, in words.")
     sites: list[str] = Field([], description="Sites whose addresses the suite's settings give.")
     secrets: list[str] = Field([], description="Secrets that the suite's settings give; see `{SECRET:NAME}`.")
     hosts: list[str] = Field([], description="Hosts that it may reach, once the suite's settings allow them.")
