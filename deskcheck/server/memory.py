@@ -8,8 +8,8 @@ M_ARENA_MAX = -8
 
 def prepare_to_fork() -> None:
     """What is loaded by now stays shared between the processes, as long as none of them writes to it."""
-    gc.collect()
-    # The collector would write to every page that it looks at, which copies it.
+    # The collector would write to every page that it looks at, which copies it. Collecting first would
+    # leave holes, and filling those copies pages too.
     gc.freeze()
     libc = ctypes.CDLL(None)
     # Only glibc has these two.
