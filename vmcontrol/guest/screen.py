@@ -47,17 +47,19 @@ def settle(quiet: float, timeout: float, since_action: float | None = None) -> s
     Told how long ago an action began, it returns as soon as waiting could show nothing more of that action.
     It returns "still" or "asleep" for these two endings, and nothing if time ran out.
     """
-    deadline, asleep = time.monotonic() + timeout, False
+    deadline, last_try, asleep = time.monotonic() + timeout, time.monotonic() + quiet, False
     # A changed pixel starts the wait again, so the wait can see twice as far as `quiet`.
     watch = None if since_action is None else sleepers.Watch(time.monotonic() - since_action, 2 * quiet)
 
     def falls_asleep() -> bool:
         nonlocal asleep
-        asleep = watch is not None and watch.all_asleep()
+        # An action that keeps a program at work for longer gets the plain wait, with nothing to disturb it.
+        asleep = watch is not None and time.monotonic() < last_try and watch.all_asleep()
         return asleep
 
     while waiting.idle(0, deadline - time.monotonic()):
         before = grab()
-        if waiting.idle(quiet, deadline - time.monotonic(), falls_asleep) and (asleep or grab() == before):
+        rested = waiting.idle(quiet, deadline - time.monotonic(), falls_asleep if watch else None)
+        if rested and (asleep or grab() == before):
             return "asleep" if asleep else "still"
     return ""

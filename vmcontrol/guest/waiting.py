@@ -17,7 +17,7 @@ def until(condition: Callable[[], object], timeout: float, poll: float = POLL) -
     return False
 
 
-def idle(quiet: float, timeout: float, sooner: Callable[[], bool] = lambda: False) -> bool:
+def idle(quiet: float, timeout: float, sooner: "Callable[[], bool] | None" = None) -> bool:
     """Wait until no thread has wanted the CPU for `quiet` seconds, or until none does and `sooner` is true.
 
     A program that a loaded host keeps waiting still counts as working, which no fixed sleep can tell.
@@ -29,7 +29,13 @@ def idle(quiet: float, timeout: float, sooner: Callable[[], bool] = lambda: Fals
         if _busy():
             last_busy = time.monotonic()
             return False
-        return time.monotonic() - last_busy >= quiet or sooner()
+        if sooner:
+            if sooner():
+                return True
+            # Asking took time, in which a short burst of work must not go unseen.
+            if _busy():
+                last_busy = time.monotonic()
+        return time.monotonic() - last_busy >= quiet
 
     return until(rested, timeout)
 
