@@ -11,9 +11,10 @@ from benchmark.taskfile.forms import form_of
 register = template.Library()
 register.filter(without_commands)
 
-_TEST_LISTS = {
+_TITLES = {
     "FAIL_TO_PASS": "Tests that must start passing",
     "PASS_TO_PASS": "Tests that must keep passing",
+    "Probes, which must fail": "Added tests that must fail, to show that the results are not forged",
 }
 
 
@@ -34,7 +35,7 @@ def check_title(name: object) -> str:
 
 @register.filter
 def subject_title(subject: object) -> str:
-    return _TEST_LISTS.get(str(subject), str(subject or ""))
+    return _TITLES.get(str(subject), str(subject or ""))
 
 
 @register.filter
