@@ -74,7 +74,9 @@ def _places(differs: np.ndarray) -> list[Difference]:
         around = Box(*stats[label, :4].tolist())
         own = differs[around.window] & (labels[around.window] == label)
         box = Box(*cv2.boundingRect(own.astype(np.uint8))).moved(around.x, around.y)
-        places.append(Difference(f"an area of {box.w} × {box.h} pixels differs, at x {box.x} and y {box.y}", box, box))
+        places.append(
+            Difference(f"an area of {box.w} × {box.h} pixels differs, at x {box.x} and y {box.y}", box, box)
+        )
     return places
 
 

@@ -70,9 +70,7 @@ def _excess(memory_mib: int, processes: int, folders: list[str]) -> str:
         room -= (disk.f_blocks - disk.f_bfree) * disk.f_frsize // 1024 + disk.f_files - disk.f_ffree
 
     # The quick figure counts a shared page once for each process, so the slow one has the last word.
-    over = sum(map(_resident, statuses.values())) > room and (
-        sum(_own_share(pid, status) for pid, status in statuses.items()) > room
-    )
+    over = sum(map(_resident, statuses.values())) > room and sum(map(_own_share, statuses)) > room
     if over or any(_figures(file).get(b"oom_kill") for file in OOM_COUNTS):
         return f"it used over {memory_mib:,} MiB of memory (DESKCHECK_SANDBOX_MEMORY_MIB)"
     return ""
@@ -83,10 +81,11 @@ def _resident(status: dict[bytes, int]) -> int:
     return sum(status.get(name, 0) for name in (b"RssAnon", b"RssShmem", b"VmSwap"))
 
 
-def _own_share(pid: str, status: dict[bytes, int]) -> int:
+def _own_share(pid: str) -> int:
     shares = _figures(f"/proc/{pid}/smaps_rollup")
     if b"Pss_Anon" not in shares:
-        return _resident(status)
+        # Read again, since a process that has just ended has no shares either, and holds nothing now.
+        return _resident(_figures(f"/proc/{pid}/status"))
     return sum(shares.get(name, 0) for name in (b"Pss_Anon", b"Pss_Shmem", b"SwapPss"))
 
 

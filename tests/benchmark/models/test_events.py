@@ -30,7 +30,11 @@ async def hint_arrives(topic):
     channel = await layer.new_channel()
     await layer.group_add(topic, channel)
     await asyncio.to_thread(events.publish, topic)
-    return await asyncio.wait_for(layer.receive(channel), 30) == {"type": "changed", "topic": topic, "run": None}
+    return await asyncio.wait_for(layer.receive(channel), 30) == {
+        "type": "changed",
+        "topic": topic,
+        "run": None,
+    }
 
 
 def test_hints_do_not_pile_up_while_redis_is_silent(redis_process, transactional_db):

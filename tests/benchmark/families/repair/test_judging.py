@@ -40,7 +40,10 @@ def test_a_patch_that_passes_its_tests_yet_looks_wrong_is_not_resolved():
     episode = judged(task, BLUE)
     assert scores(episode) == {"patch_applies": 1, "tests_pass": 1, "scene_matches": 0}
     assert episode.outcome == "failed"
-    assert episode.reason == "It looks wrong. Pixels (200x80): an area of 184 × 26 pixels differs, at x 8 and y 8."
+    assert (
+        episode.reason
+        == "It looks wrong. Pixels (200x80): an area of 184 × 26 pixels differs, at x 8 and y 8."
+    )
     assert episode.checks["tests_pass"]["measures"] == {"test_pass_rate": 1}
     assert episode.checks["scene_matches"]["measures"]["text"] == 1
     assert episode.checks["scene_matches"]["measures"]["pixel_diff"] > 0.1

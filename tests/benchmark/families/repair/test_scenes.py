@@ -76,7 +76,10 @@ def two_scenes():
 
 def test_a_hidden_scene_fails_a_patch_and_the_review_opens_on_its_place(users, client_for):
     episode = judged(two_scenes(), BLUE)
-    assert episode.reason == "It looks wrong. Pixels (colour:200x80): an area of 184 × 26 pixels differs, at x 8 and y 8."
+    assert (
+        episode.reason
+        == "It looks wrong. Pixels (colour:200x80): an area of 184 × 26 pixels differs, at x 8 and y 8."
+    )
     page = client_for(users.researcher).get(reverse("repair:review", args=[episode.pk]))
     assert page.context["viewport"] == "colour:200x80"
     assert page.text.count('<rect x="5" y="5" width="190" height="32"') == 4
