@@ -73,7 +73,9 @@ def _image(width: int, bgrx: Any) -> Image.Image:
 def _band(image: Image.Image) -> Band:
     # Each row opens with its filter type, 0 for none. The padding after one row serves for the next.
     rows = memoryview(image.tobytes("raw", "RGB", image.width * 3 + 1))[:-1]
-    deflater = isal_zlib.compressobj(1, wbits=-15)
+    # At levels 1 and 2 the output now and then depends on where the compressor lies in memory. Frames are
+    # compared by their bytes, so it must not.
+    deflater = isal_zlib.compressobj(0, wbits=-15)
     deflated = deflater.compress(b"\0") + deflater.compress(rows) + deflater.flush(isal_zlib.Z_SYNC_FLUSH)
     return Band(deflated, isal_zlib.adler32(rows, isal_zlib.adler32(b"\0")), len(rows) + 1)
 
