@@ -38,10 +38,14 @@ class Supervisor:
         connections.close_all()
         memory.prepare_to_fork()
         parent = os.getpid()
+        # Python would drop an interruption that arrives while it runs the hooks of a fork.
+        blocked = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
         if pid := os.fork():
             self.children[pid] = part
+            signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
             return
         try:
+            signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
             os.setsid()
             die_with(parent)
             part()

@@ -10,7 +10,7 @@ from vmcontrol import owners
 from vmcontrol.errors import DeskcheckError
 
 logger = logging.getLogger(__name__)
-TOPIC = "repair-chores"
+TOPIC = "chores"
 
 
 def ask(suite: Suite, subject: str, **arguments: Any) -> None:

@@ -11,7 +11,7 @@ from django.db import transaction
 
 from benchmark.core.parallel import as_they_finish
 from benchmark.families.repair.history import Clone, Commit, GitError
-from benchmark.families.repair.mining import changes, chats
+from benchmark.families.repair.mining import changes, chats, chores
 from benchmark.families.repair.mining.changes import Change, Rejected
 from benchmark.families.repair.mining.miner import Miner, Say, Settings
 from benchmark.families.repair.models import Mining
@@ -139,7 +139,7 @@ class Dig:
             self.mining = Mining.objects.select_for_update().get(pk=self.mining.pk)
             edit(self.mining)
             self.mining.save()
-        events.publish(topic_of(self.mining.pk))
+        events.publish(topic_of(self.mining.pk), chores.TOPIC)
 
 
 def try_again(mining: Mining, key: str, settings: Settings) -> None:
