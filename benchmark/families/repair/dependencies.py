@@ -10,7 +10,7 @@ from django.conf import settings
 from benchmark.core import blobs
 from benchmark.families.repair import packages, paths, testbed
 from benchmark.families.repair.instance import Project
-from benchmark.families.repair.workspace import CHUNK, DEPS, REPO, Workspace, last_lines
+from benchmark.families.repair.workspace import CHUNK, DEPS, INSTALL_SECONDS, REPO, Workspace, last_lines
 from benchmark.taskfile.spec import TaskError, digest
 from vmcontrol.clean import installing
 from vmcontrol.clean.sandbox import clean_sandbox
@@ -19,7 +19,6 @@ from vmcontrol.errors import SandboxError
 from vmcontrol.jail.isolation import HOME
 from vmcontrol.plumbing.files import file_lock, written_whole
 
-INSTALL_SECONDS = 1800
 INTERPRETERS = (Path("/usr/bin/python3"), Path("/usr/bin/node"))
 # Whatever appeared in the repository, such as node_modules or built extensions
 _NOTE_INSTALLED = f"""\

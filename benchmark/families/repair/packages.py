@@ -14,7 +14,7 @@ from benchmark.core import blobs
 from benchmark.families.repair import python_packages
 from benchmark.families.repair.instance import Packages, Project
 from benchmark.families.repair.recipes import INSTALL
-from benchmark.families.repair.workspace import PACKAGES, REPO, VENV, Workspace, last_lines
+from benchmark.families.repair.workspace import INSTALL_SECONDS, PACKAGES, REPO, VENV, Workspace, last_lines
 from benchmark.taskfile.spec import TaskError, digest
 from vmcontrol.clean import installing
 from vmcontrol.clean.sandbox import clean_sandbox
@@ -24,7 +24,6 @@ from vmcontrol.kits import GUEST_KITS, kit_mounts, kits_home
 from vmcontrol.kits.install import make_home
 from vmcontrol.plumbing.files import file_lock, written_whole
 
-INSTALL_SECONDS = 1800
 LOCKS = ("npm-shrinkwrap.json", "package-lock.json", "yarn.lock")
 MANIFESTS = ("package.json", *LOCKS)
 _OWN = ("file:", "link:")

@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 
 from benchmark.families.repair.instance import Packages
-from benchmark.families.repair.workspace import REPO, VENV
+from benchmark.families.repair.workspace import INSTALL_SECONDS, REPO, VENV
 from vmcontrol.clean import installing
 from vmcontrol.clean.sandbox import clean_sandbox
 from vmcontrol.errors import SandboxError
@@ -13,7 +13,6 @@ from vmcontrol.jail.isolation import HOME
 from vmcontrol.kits import GUEST_KITS, kit_mounts
 
 INSTALL = "uv pip install -r requirements.txt"
-INSTALL_SECONDS = 1800
 # The repository's own package is only linked, so that a patch takes effect with no install.
 _OWN = re.compile(r"([\w.-]+) @ file:(.*)")
 _START = f"""\

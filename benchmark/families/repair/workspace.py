@@ -21,7 +21,7 @@ REPO, DEPS, SCENE, OUT, OURS = (f"{HOME}/{name}" for name in ("repo", ".deps", "
 PACKAGES, VENV, CHROME = f"{HOME}/node_modules", f"{HOME}/.venv", f"{OURS}/bin/chrome-for-tests"
 CHUNK = 32 * 1024 * 1024
 MAX_LOG = 200_000
-SERVICE_SECONDS = 60
+SERVICE_SECONDS, INSTALL_SECONDS = 60, 1800
 
 ENVIRONMENT = f"""\
 export DEPS={DEPS} SCENE={SCENE} OUT={OUT} REPORT="${{REPORT:-/tmp/report}}"

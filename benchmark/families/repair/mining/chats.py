@@ -14,6 +14,7 @@ from benchmark.families.repair import paths
 from benchmark.families.repair.history import Clone
 from benchmark.families.repair.mining.changes import Change, Rejected, Tree, files_of
 from benchmark.families.repair.mining.edits import CannotReplay, Edit, edits_of
+from benchmark.families.repair.mining.miner import SOURCE
 from benchmark.families.repair.mining.pictures import as_png
 from benchmark.formats import EpisodeRecord, Picture
 from benchmark.models import Suite
@@ -198,12 +199,12 @@ def drafted_without_a_picture(suite: Suite, change: Change, row: dict[str, Any])
     required = [r"\s*".join(map(re.escape, words)) for words in added if words]
     checks = {"files": list(changed), "required": list(dict.fromkeys(required))}
     document = change.document | {
-        "source": "source.tgz",
+        "source": SOURCE,
         "diff_checks": checks,
         "test_patch": "",
         "draft": True,
     }
-    store_task(suite, document, change.files | {"source.tgz": change.before.snapshot()}, note="Mined")
+    store_task(suite, document, change.files | {SOURCE: change.before.snapshot()}, note="Mined")
     kept = {key: value for key, value in row.items() if key not in ("stage", "reason")}
     note = f"It is judged by its diff alone. {row['reason']}"
     return kept | {"task": document["instance_id"], "FAIL_TO_PASS": 0, "PASS_TO_PASS": 0, "note": note}

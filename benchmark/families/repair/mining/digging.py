@@ -75,11 +75,12 @@ class Dig:
         self._save(lambda mining: setattr(mining, "total", len(candidates)))
         waiting, quick = [], []
         for candidate in candidates:
-            if row := done.get(candidate.about["key"]) or self._sifted(candidate):
-                quick.append(row)
-                yield row
-            else:
+            found = done.get(candidate.about["key"]) or self._sifted(candidate)
+            if isinstance(found, Change):
                 waiting.append(candidate)
+            else:
+                quick.append(found)
+                yield found
         self._save(lambda mining: mining.candidates.extend(quick))
         for _, row in as_they_finish(self.attempt, waiting, jobs):
             yield row
@@ -98,14 +99,17 @@ class Dig:
             mining.candidates = [row if each.get("key") == key else each for each in mining.candidates]
             mining.candidates += [] if row in mining.candidates else [row]
 
-        if not (row := self._sifted(candidate) or {}):
-            row = candidate.about | self._miner.attempt(change := candidate.read(), say)
+        if isinstance(change := self._sifted(candidate), Change):
+            row = candidate.about | self._miner.attempt(change, say)
             if "task" not in row and candidate.about.get("chat"):
                 row = chats.drafted_without_a_picture(self.mining.suite, change, row)
+        else:
+            row = change
         self._save(keep)
         return row
 
-    def _sifted(self, candidate: Candidate) -> Row | None:
+    def _sifted(self, candidate: Candidate) -> Change | Row:
+        """The change, or the row that rejects it."""
         try:
             change = candidate.read()
             if not candidate.about.get("chat"):
@@ -114,7 +118,7 @@ class Dig:
             return candidate.about | {"stage": rejection.stage, "reason": rejection.reason}
         except GitError as error:
             return candidate.about | {"stage": "runs", "reason": str(error)}
-        return None
+        return change
 
     def _done_before(self) -> dict[str, Row]:
         """What an earlier use with the same settings found. A failure to run may have been the machine's."""

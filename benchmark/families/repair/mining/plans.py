@@ -64,10 +64,10 @@ class Planner:
         stated = recipe.model_dump(include={"node", "python", "install", "browser"}, exclude_unset=True)
         found["packages"] |= stated | {"as_of": as_of.isoformat()}
         found["packages"]["wanted"] += recipe.packages
-        build = found.pop("build") if recipe.build is None else recipe.build
+        derived = found.pop("build")
+        build = derived if recipe.build is None else recipe.build
         command = asked.pop("test_command", "") or recipe.test_command or found["test_command"]
         found["test_command"] = f"(set -e\n{build}\n) || exit\n{command}" if build else command
-        found.pop("build", None)
         if "install" in asked:
             del found["packages"]
         return {key: value for key, value in found.items() if value} | asked
